@@ -1,0 +1,114 @@
+package dev.penstock.testkit;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A TCP relay on 127.0.0.1 that stands in for a network: it can be slow, fall silent or break.
+ *
+ * <p>The whole delay is spent on the way to the server. A client sees the same round trip as from
+ * half each way, at half the cost in timers and in their error.
+ */
+public final class Relay implements AutoCloseable {
+  private static final int BACKLOG = 1024;
+
+  private final ServerSocket listener;
+  private final InetSocketAddress server;
+  private final Duration roundTrip;
+  private final Set<RelayLink> links = ConcurrentHashMap.newKeySet();
+  private final AtomicLong roundTrips = new AtomicLong();
+  private boolean silent;
+
+  private Relay(ServerSocket listener, InetSocketAddress server, Duration roundTrip) {
+    this.listener = listener;
+    this.server = server;
+    this.roundTrip = roundTrip;
+  }
+
+  /** Starts a relay to a server that adds {@code roundTrip}, or nothing if that is zero. */
+  public static Relay to(String host, int port, Duration roundTrip) {
+    if (roundTrip.isNegative()) {
+      throw new IllegalArgumentException("A round trip cannot be negative: " + roundTrip);
+    }
+    var server = new InetSocketAddress(host, port);
+    try {
+      var listener = new ServerSocket(0, BACKLOG, InetAddress.getLoopbackAddress());
+      var relay = new Relay(listener, server, roundTrip);
+      var acceptor = new Thread(relay::accept, "relay-accept");
+      acceptor.setDaemon(true);
+      acceptor.start();
+      return relay;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Could not open a loopback port for the relay", e);
+    }
+  }
+
+  /** The port to which clients connect. */
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Drops the current connections, with whatever they hold. New ones are still accepted. */
+  public void cut() {
+    links.forEach(RelayLink::close);
+  }
+
+  /** Holds all traffic, hang-ups included, or lets it flow again with nothing lost. */
+  public synchronized void silence(boolean silent) {
+    this.silent = silent;
+    notifyAll();
+  }
+
+  /**
+   * How often a client has sent after the last delivered reply, over all connections. The first
+   * bytes of a connection count as one.
+   */
+  public long roundTrips() {
+    return roundTrips.get();
+  }
+
+  @Override
+  public void close() {
+    try {
+      listener.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      cut();
+    }
+  }
+
+  synchronized void awaitSound() throws InterruptedException {
+    while (silent) {
+      wait();
+    }
+  }
+
+  void countRoundTrip() {
+    roundTrips.incrementAndGet();
+  }
+
+  void forget(RelayLink link) {
+    links.remove(link);
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        var link = new RelayLink(this, listener.accept(), roundTrip);
+        links.add(link);
+        link.start(server);
+      }
+    } catch (IOException closed) {
+      // Also drops a link that was accepted while the relay closed.
+      close();
+    }
+  }
+}

@@ -10,4 +10,5 @@
   </parent>
 
   <artifactId>penstock-adba</artifactId>
+  <description>The Asynchronous Database Access API, jdk.incubator.sql2</description>
 </project>

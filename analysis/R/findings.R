@@ -1,0 +1,141 @@
+# What the figures mean, in plain sentences.
+
+# A series that reaches this share of "none" is held back by something other than its database.
+ceiling_share <- 0.9
+
+findings <- function(study) {
+  comparisons <- if (length(study$baselines) == 0) {
+    scaling_finding(study)
+  } else {
+    vapply(study$baselines, speedup_finding, "", study = study, USE.NAMES = FALSE)
+  }
+  c(comparisons, ceiling_finding(study), failure_finding(study$failures))
+}
+
+speedups_over <- function(study, baseline) {
+  bind_rows(list(study$speedups[study$speedups$over == baseline, ]))
+}
+
+# The comparison at the most threads, short enough for a plot's title.
+headline <- function(top) {
+  sprintf(
+    switch(verdict(top),
+      "within noise" = "%1$s and %2$s are within noise of each other %4$s, at a ratio of %3$s",
+      "slower" = "%1$s is slower than %2$s %4$s, with %3$s times its throughput",
+      "%1$s has %3$s times the throughput of %2$s %4$s"
+    ),
+    top$of, top$over, times(top$ratio), at_threads(top$threads)
+  )
+}
+
+certainty <- function(ratio) {
+  if (is.na(ratio$low)) {
+    "(this may be noise: an interval needs at least two differing runs on each side)"
+  } else {
+    sprintf("(95%% interval %s)", interval(ratio))
+  }
+}
+
+speedup_finding <- function(study, baseline) {
+  rows <- speedups_over(study, baseline)
+  if (is.null(rows)) {
+    return(sprintf("%s and %s share no thread count, so they cannot be compared.", study$subject, baseline))
+  }
+  top <- tail(rows, 1)
+  paste(c(paste0(headline(top), " ", certainty(top), "."), verdict_summary(rows)), collapse = " ")
+}
+
+verdict_summary <- function(rows) {
+  if (nrow(rows) == 1 || all(is.na(rows$low))) {
+    return(NULL)
+  }
+  phrases <- c(
+    "faster" = "It is faster %s.", "slower" = "It is slower %s.",
+    "within noise" = "The difference is within noise %s.",
+    "noise unknown" = "The noise is unknown %s."
+  )
+  groups <- split(rows$threads, factor(verdict(rows), names(phrases)), drop = TRUE)
+  where <- if (length(groups) == 1) "at every thread count" else vapply(groups, at_threads, "")
+  sprintf(phrases[names(groups)], where)
+}
+
+scaling_finding <- function(study) {
+  runs <- study$throughput
+  counts <- thread_counts(runs, study$subject)
+  means <- vapply(counts, function(threads) mean(values_at(runs, study$subject, threads)), 0)
+  best <- which.max(means)
+  opening <- sprintf(
+    "%s reaches %s requests a second %s", study$subject, figure(means[best]), at_threads(counts[best])
+  )
+  if (length(counts) == 1) {
+    return(paste0(opening, ", the only thread count measured."))
+  }
+  shown <- study$scaling[if (best == 1) length(counts) - 1 else best - 1, ]
+  paste0(
+    opening, ", its best. ",
+    sprintf(
+      "Its throughput %s is %s times that %s %s.",
+      at_threads(shown$threads), times(shown$ratio), at_threads(counts[1]), certainty(shown)
+    ),
+    if (verdict(shown) == "within noise") " The difference is within noise."
+  )
+}
+
+ceiling_finding <- function(study) {
+  shares <- study$ceiling
+  if (is.null(shares)) {
+    return(NULL)
+  }
+  limited <- shares[shares$ratio >= ceiling_share, ]
+  if (nrow(limited) == 0) {
+    closest <- shares[which.max(shares$ratio), ]
+    return(sprintf(
+      'No series reaches the ceiling that "none" sets without a database. %s comes closest, with %.0f%% of it %s.',
+      closest$of, floor(100 * closest$ratio), at_threads(closest$threads)
+    ))
+  }
+  groups <- split(limited$threads, factor(limited$of, unique(limited$of)))
+  sprintf(
+    paste(
+      "The load generator (with the web server) is the limit for %s. There, throughput is at least",
+      '%.0f%% of "none", which uses no database, so real differences may be larger than they look.'
+    ),
+    paste(names(groups), vapply(groups, at_threads, ""), collapse = ", and for "),
+    100 * ceiling_share
+  )
+}
+
+failure_finding <- function(failures) {
+  if (!is.null(failures)) {
+    failed <- tapply(failures$failed, failures$series, sum)
+    sprintf(
+      "Failed samples count toward neither throughput nor latency: %s.",
+      and_list(paste(whole(failed), "of", names(failed)))
+    )
+  }
+}
+
+overall_lines <- function(overall) {
+  slope <- if (is.na(overall$slope)) "not fitted" else sprintf("%.3f", overall$slope)
+  c(
+    sprintf("slope of %s on %s: %s", overall$of, overall$over, slope),
+    sprintf("ratio of means: %.3f", overall$ratio)
+  )
+}
+
+overall_reason <- function(overall) {
+  if (is.na(overall$slope)) {
+    return(sprintf("A slope needs runs in which the throughput of %s differs.", overall$over))
+  }
+  sprintf(
+    paste(
+      "The ratio says how much more %1$s serves in all, and is the one to quote. The slope says how",
+      "much %1$s gains when %2$s gains one request a second. They differ when the fitted line",
+      "misses zero. Its intercept is %3$s and the mean of %2$s is %4$s, so",
+      "ratio = slope + intercept / mean = %5$.3f %6$s %7$.3f."
+    ),
+    overall$of, overall$over, figure(round(overall$intercept, 6)), figure(overall$baseline_mean),
+    overall$slope, if (overall$intercept < 0) "-" else "+",
+    abs(overall$intercept) / overall$baseline_mean
+  )
+}

@@ -1,0 +1,66 @@
+# All input files, pooled into one study.
+
+# The echo service's routes. "none" uses no database, which makes it the ceiling.
+routes <- c("async", "sync", "pooled", "none")
+
+read_inputs <- function(files) {
+  twice <- duplicated(normalizePath(files, mustWork = FALSE))
+  if (any(twice)) bad_input(files[twice][1], NA, "named twice, which would double its runs")
+  inputs <- lapply(files, read_input)
+  gather <- function(part) bind_rows(lapply(inputs, `[[`, part))
+  throughput <- gather("throughput")
+  if (is.null(throughput) || all(is.na(throughput$value))) {
+    bad_input(files[1], NA, "there are only latencies; name a throughput table as well")
+  }
+  latency <- gather("latency")
+  series <- series_order(c(throughput$series, latency$series))
+  list(
+    throughput = tidy_runs(throughput, series),
+    latency = if (any(!is.na(latency$value))) tidy_runs(latency, series),
+    series = series,
+    failures = gather("failures"),
+    notes = as.character(unlist(lapply(inputs, `[[`, "notes"))),
+    files = basename(files),
+    environment = read_environment(file.path(dirname(files[1]), "environment.txt"))
+  )
+}
+
+read_input <- function(file) {
+  text <- read_text(file)
+  samples <- read_jtl(text, file)
+  input <- if (is.null(samples)) read_table(text, file) else summarise_samples(samples, file)
+  input$throughput$measure <- NULL
+  input
+}
+
+# One spelling of each name. The first is the subject of the report, and the second its baseline.
+series_order <- function(series) {
+  series <- ifelse(tolower(series) %in% routes, tolower(series), series)
+  series <- series[!duplicated(tolower(series))]
+  rank <- match(tolower(series), c("async", "penstock"), nomatch = 3)
+  others <- series[-which.min(rank + (series == "none"))]
+  c(setdiff(series, others), others[order(others == "none", others != "sync")])
+}
+
+# Runs are numbered before gaps are dropped, so that the cells of one row stay a pair.
+tidy_runs <- function(runs, series) {
+  index <- match(tolower(runs$series), tolower(series))
+  runs$series <- series[index]
+  runs$run <- ave(index, paste(index, runs$threads, runs$measure), FUN = seq_along)
+  runs <- runs[order(index, runs$threads), ]
+  bind_rows(list(runs[!is.na(runs$value), ]))
+}
+
+read_environment <- function(file) {
+  if (!file_test("-f", file) || !isTRUE(grepl("\\S", decode(read_bytes(file))))) {
+    return(NULL)
+  }
+  lines <- one_line(strsplit(read_text(file), "\n")[[1]])
+  lines[lines != ""]
+}
+
+# rbind() for a list that may hold nothing. NULL if there are no rows.
+bind_rows <- function(frames) {
+  rows <- do.call(rbind, c(unname(frames), make.row.names = FALSE)[c(lengths(frames) > 0, TRUE)])
+  if (is.data.frame(rows) && nrow(rows) > 0) rows
+}

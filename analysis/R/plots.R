@@ -1,0 +1,124 @@
+# The plots. Shapes and labels repeat what colour says.
+
+# Okabe and Ito's colours, which stay distinct under colour blindness. The ceiling is grey.
+series_colours <- function(series) {
+  colours <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+  replace(rep_len(colours, length(series)), series == "none", "#767676")
+}
+
+series_labels <- function(series) ifelse(series == "none", "none (ceiling)", shorten(series, 26))
+
+# Points, scales and theme. `runs` has series as a factor.
+base_plot <- function(runs, series) {
+  counts <- sort(unique(c(0, runs$threads)))
+  legible <- length(counts) <= 12 && min(diff(counts)) >= max(counts) / 30
+  in_full <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
+  shapes <- rep_len(c(16, 17, 15, 18, 1, 2, 0, 5), length(series))
+  ggplot(runs, aes(.data$threads, .data$value, colour = .data$series, shape = .data$series)) +
+    scale_colour_manual(NULL, values = setNames(series_colours(series), series), labels = series_labels) +
+    scale_shape_manual(NULL, values = setNames(shapes, series), labels = series_labels) +
+    scale_x_continuous(
+      "Threads",
+      breaks = if (legible) counts else unique(round(pretty(counts))),
+      labels = in_full, expand = expansion(c(0, 0.03))
+    ) +
+    scale_y_continuous(labels = in_full, expand = expansion(c(0, 0.06))) +
+    expand_limits(x = 0, y = 0) +
+    theme_minimal(base_size = 12) +
+    theme(
+      axis.line = element_line(colour = "grey55", linewidth = 0.3),
+      panel.grid.major = element_line(colour = "grey92", linewidth = 0.3),
+      panel.grid.minor = element_blank(),
+      plot.title = element_text(face = "bold", size = 14),
+      plot.title.position = "plot",
+      plot.subtitle = element_text(colour = "grey35", size = 10.5, margin = margin(b = 12)),
+      plot.margin = margin(14, 16, 10, 14)
+    )
+}
+
+throughput_plot <- function(study) {
+  runs <- study$throughput
+  curves <- fitted_curves(study$fits, runs)
+  labels <- end_labels(runs, curves)
+  runs$series <- factor(runs$series, study$series)
+  most <- max(runs$threads)
+  plot <- base_plot(runs, study$series) +
+    geom_point(position = position_jitter(most / 250, 0, seed = 1), size = 1.9, alpha = 0.55) +
+    geom_text(aes(label = .data$label), labels, hjust = 0, fontface = "bold", size = 3.9) +
+    coord_cartesian(xlim = c(0, most), clip = "off") +
+    labs(title = plot_title(study), subtitle = plot_subtitle(study, curves), y = "Requests a second") +
+    theme(
+      legend.position = "none",
+      plot.margin = margin(14, 20 + 7 * max(nchar(labels$label, "width")), 10, 14)
+    )
+  if (is.null(curves)) plot else plot + geom_line(data = curves, linewidth = 0.9)
+}
+
+# The USL where it could be fitted, else the line, over the measured range only.
+fitted_curves <- function(fits, runs) {
+  fits <- fits[is_fitted(fits), ]
+  fits <- fits[!duplicated(fits$series, fromLast = TRUE), ]
+  bind_rows(lapply(split(fits, seq_len(nrow(fits))), function(fit) {
+    counts <- thread_counts(runs, fit$series)
+    threads <- seq(min(counts), max(counts), length.out = 200)
+    curve <- data.frame(series = fit$series, model = fit$model, threads, value = predict_fit(fit, threads))
+    curve[curve$value >= 0, ]
+  }))
+}
+
+# Each series' name to the right of where it ends, moved up where two would collide.
+end_labels <- function(runs, curves) {
+  series <- unique(runs$series)
+  ends <- vapply(series, function(name) {
+    curve <- curves$value[curves$series == name]
+    if (length(curve) > 0) tail(curve, 1) else mean(runs$value[runs$series == name])
+  }, 0)
+  ends <- sort(ends)
+  room <- seq_along(ends) * max(runs$value) * 0.05
+  data.frame(
+    series = names(ends), label = series_labels(names(ends)),
+    threads = max(runs$threads) * 1.025, value = cummax(pmax(ends - room, 0)) + room
+  )
+}
+
+plot_title <- function(study) {
+  top <- if (length(study$baselines) > 0) tail(speedups_over(study, study$baselines[1]), 1)
+  title <- if (is.null(top)) "Throughput by threads" else headline(top)
+  paste(strwrap(shorten(title, 150), 78), collapse = "\n")
+}
+
+plot_subtitle <- function(study, curves) {
+  models <- c(usl = "Universal Scalability Law", linear = "linear")[unique(curves$model)]
+  paste(collapse = " ", c(
+    "Each point is a run.",
+    if (length(models) > 0) sprintf("Curves are %s fits.", paste(models, collapse = " or ")),
+    sprintf("(%s)", shorten(grep("^delay: *0*[.]?0*[1-9]", study$environment, value = TRUE), 40))
+  ))
+}
+
+latency_plot <- function(study) {
+  runs <- study$latency
+  runs$series <- factor(runs$series, study$series)
+  runs$measure <- measure_names(runs)
+  medians <- aggregate(value ~ series + threads + measure, runs, median)
+  points <- ave(medians$value, medians$series, medians$measure, FUN = length)
+  plot <- base_plot(runs, study$series) +
+    geom_point(size = 1.5, alpha = 0.55) +
+    facet_wrap("measure", scales = "free") +
+    labs(
+      title = "Latency by threads", y = "Milliseconds",
+      subtitle = "Each point is a run. Lines join the medians. Each panel has its own scale."
+    ) +
+    theme(
+      panel.spacing = unit(14, "pt"),
+      strip.text = element_text(face = "bold", hjust = 0, size = 11)
+    )
+  if (any(points > 1)) plot + geom_line(data = medians[points > 1, ], linewidth = 0.7) else plot
+}
+
+save_plot <- function(plot, file) {
+  # png() reads a percent sign as the start of a page number.
+  png(gsub("%", "%%", file, fixed = TRUE), width = 9, height = 5.4, units = "in", res = 180)
+  on.exit(dev.off())
+  print(plot + theme(plot.background = element_rect(fill = "white", colour = NA)))
+}

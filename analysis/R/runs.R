@@ -1,0 +1,102 @@
+# JMeter's samples, summed up into runs.
+
+summarise_samples <- function(samples, file) {
+  nested <- is_subsample(samples)
+  samples <- samples[!nested, ]
+  samples <- samples[order(samples$start), ]
+  series <- sample_series(samples$label, file)
+  by_series <- split(samples, factor(series, unique(series)))
+  runs <- bind_rows(Map(summarise_series, by_series, names(by_series), file))
+  measures <- c("p50_ms", "p90_ms", "p99_ms", "max_ms")
+  list(
+    throughput = data.frame(series = runs$series, threads = runs$threads, value = runs$throughput),
+    latency = name_series(stack_columns(as.matrix(runs[measures]), runs$threads), runs$series),
+    failures = runs[runs$failed > 0, c("series", "failed")],
+    notes = c(
+      run_notes(runs, file),
+      if (any(nested)) {
+        sprintf("%s: left out %s.", basename(file), count_of(sum(nested), "sub-sample"))
+      }
+    )
+  )
+}
+
+# In CSV, the redirects and embedded resources of "home" follow it as "home-0", "home-1" and so on.
+is_subsample <- function(samples) {
+  numbered <- grepl("-[0-9]+$", samples$label, perl = TRUE)
+  parent <- pmax(cummax(seq_along(numbered) * !numbered), 1)
+  numbered & !numbered[parent] & samples$thread == samples$thread[parent] &
+    startsWith(samples$label, paste0(samples$label[parent], "-")) &
+    samples$start <= samples$start[parent] + samples$elapsed[parent]
+}
+
+# The label names the series, unless it says less than the file's name does.
+sample_series <- function(labels, file) {
+  distinct <- unique(labels)
+  route <- sprintf("^.*?/(%s)(/.*)?$", paste(routes, collapse = "|"))
+  series <- one_line(sub(route, "\\1", distinct, perl = TRUE))
+  from_path <- series_from_path(file)
+  series[series %in% c("", "HTTP Request")] <- from_path
+  if (length(series) == 1 && !tolower(series) %in% routes && from_path %in% routes) series <- from_path
+  series[match(labels, distinct)]
+}
+
+# "async-10-run2.jtl" is of the series async, and "old_20.jtl" of old.
+series_from_path <- function(file) {
+  stem <- one_line(tools::file_path_sans_ext(basename(file)))
+  route <- intersect(strsplit(tolower(stem), "[^a-z]+")[[1]], routes)
+  name <- sub("([-_. ]+(t|r|run|threads)?[-_]?[0-9]+(t|threads)?)+$", "", stem)
+  if (length(route) == 1) route else if (grepl("^(run)?[0-9]*$", name)) "results" else name
+}
+
+summarise_series <- function(samples, series, file) {
+  runs <- split(samples, run_numbers(samples))
+  cbind(series, bind_rows(lapply(runs, summarise_run, series, file)))
+}
+
+# JMeter appends to an existing file, and a plan may run thread groups in turn. So a run ends when
+# all its thread groups have, or at a pause far longer than a thread takes between two samples.
+run_numbers <- function(samples) {
+  last <- nrow(samples)
+  position <- seq_len(last)
+  group <- sub("-[0-9]+$", "", samples$thread, perl = TRUE)
+  groups_over <- cummax(ave(position, group, FUN = max)) == position
+  cycles <- unlist(lapply(split(samples$start, samples$thread), diff), use.names = FALSE)
+  pause <- max(1000, 10 * median(cycles), na.rm = TRUE)
+  idle <- samples$start[-1] - cummax(samples$start + samples$elapsed)[-last]
+  cumsum(c(TRUE, idle > pause | (groups_over[-last] & idle >= 0)))
+}
+
+summarise_run <- function(samples, series, file) {
+  row <- min(samples$row)
+  seconds <- (max(samples$start + samples$elapsed) - min(samples$start)) / 1000
+  if (!any(samples$ok)) {
+    bad_input(file, row, "every sample of this run of %s failed", quoted(series))
+  }
+  if (seconds == 0) {
+    bad_input(file, row, "this run of %s took under a millisecond; run it longer", quoted(series))
+  }
+  threads <- max(length(unique(samples$thread)), samples$active, na.rm = TRUE)
+  ms <- quantile(samples$elapsed[samples$ok], c(0.5, 0.9, 0.99, 1), type = 1, names = FALSE)
+  data.frame(
+    threads,
+    throughput = sum(samples$ok) / seconds,
+    failed = sum(!samples$ok),
+    ramping = isTRUE(median(samples$active) < 0.8 * threads) && max(samples$active) > min(samples$active),
+    p50_ms = ms[1], p90_ms = ms[2], p99_ms = ms[3], max_ms = ms[4]
+  )
+}
+
+run_notes <- function(runs, file) {
+  counts <- table(runs$series)
+  several <- counts[counts > 1]
+  c(
+    sprintf(
+      "%s: pauses or thread groups divide %s into %d runs.", basename(file), names(several), several
+    ),
+    sprintf(
+      "%s: for most samples of %s, fewer than its %s were active.",
+      basename(file), runs$series[runs$ramping], count_of(runs$threads[runs$ramping], "thread")
+    )
+  )
+}

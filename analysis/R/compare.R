@@ -24,7 +24,8 @@ thread_counts <- function(runs, series) sort(unique(runs$threads[runs$series == 
 speedups <- function(runs, of, over) {
   shared <- intersect(thread_counts(runs, of), thread_counts(runs, over))
   bind_rows(lapply(shared, function(threads) {
-    cbind(of, over, threads, mean_ratio(values_at(runs, of, threads), values_at(runs, over, threads)))
+    ratio <- mean_ratio(values_at(runs, of, threads), values_at(runs, over, threads))
+    cbind(of, over, threads, ratio)
   }))
 }
 
@@ -33,7 +34,8 @@ scaling <- function(runs, of) {
   counts <- thread_counts(runs, of)
   over <- paste("itself at", count_of(counts[1], "thread"))
   bind_rows(lapply(counts[-1], function(threads) {
-    cbind(of, over, threads, mean_ratio(values_at(runs, of, threads), values_at(runs, of, counts[1])))
+    ratio <- mean_ratio(values_at(runs, of, threads), values_at(runs, of, counts[1]))
+    cbind(of, over, threads, ratio)
   }))
 }
 
@@ -42,7 +44,7 @@ verdict <- function(ratios) {
   ifelse(is.na(sure), "noise unknown", sure)
 }
 
-# Two summaries over all thread counts, from runs paired by thread count and order. NULL if none pair.
+# Two summaries over all thread counts, from runs paired by threads and order. NULL if none pair.
 overall <- function(runs, of, over) {
   pairs <- merge(runs[runs$series == of, ], runs[runs$series == over, ], by = c("threads", "run"))
   if (nrow(pairs) > 0) {

@@ -39,7 +39,7 @@ certainty <- function(ratio) {
 speedup_finding <- function(study, baseline) {
   rows <- speedups_over(study, baseline)
   if (is.null(rows)) {
-    return(sprintf("%s and %s share no thread count, so they cannot be compared.", study$subject, baseline))
+    return(paste(study$subject, "and", baseline, "share no thread count, so cannot be compared."))
   }
   top <- tail(rows, 1)
   paste(c(paste0(headline(top), " ", certainty(top), "."), verdict_summary(rows)), collapse = " ")
@@ -65,7 +65,8 @@ scaling_finding <- function(study) {
   means <- vapply(counts, function(threads) mean(values_at(runs, study$subject, threads)), 0)
   best <- which.max(means)
   opening <- sprintf(
-    "%s reaches %s requests a second %s", study$subject, figure(means[best]), at_threads(counts[best])
+    "%s reaches %s requests a second %s",
+    study$subject, figure(means[best]), at_threads(counts[best])
   )
   if (length(counts) == 1) {
     return(paste0(opening, ", the only thread count measured."))
@@ -90,8 +91,9 @@ ceiling_finding <- function(study) {
   if (nrow(limited) == 0) {
     closest <- shares[which.max(shares$ratio), ]
     return(sprintf(
-      'No series reaches the ceiling that "none" sets without a database. %s comes closest, with %.0f%% of it %s.',
-      closest$of, floor(100 * closest$ratio), at_threads(closest$threads)
+      'Without a database, "none" sets the ceiling. %s comes closest, with %.0f%% of it %s%s.',
+      closest$of, floor(100 * closest$ratio + 1e-9), at_threads(closest$threads),
+      if (verdict(closest) == "within noise") ", so the load generator may be the limit" else ""
     ))
   }
   groups <- split(limited$threads, factor(limited$of, unique(limited$of)))
@@ -129,8 +131,8 @@ overall_reason <- function(overall) {
   }
   sprintf(
     paste(
-      "The ratio says how much more %1$s serves in all, and is the one to quote. The slope says how",
-      "much %1$s gains when %2$s gains one request a second. They differ when the fitted line",
+      "The ratio says how much more %1$s serves in all, and is the one to quote. The slope says",
+      "how much %1$s gains when %2$s gains one request a second. They differ when the fitted line",
       "misses zero. Its intercept is %3$s and the mean of %2$s is %4$s, so",
       "ratio = slope + intercept / mean = %5$.3f %6$s %7$.3f."
     ),

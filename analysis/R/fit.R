@@ -46,7 +46,8 @@ fit_linear <- function(threads, throughput) {
   if (!is.null(unfitted <- too_few("linear", threads, 2))) {
     return(unfitted)
   }
-  judge_fit(do.call(fit_row, c("linear", least_squares_line(threads, throughput))), threads, throughput)
+  fit <- do.call(fit_row, c("linear", least_squares_line(threads, throughput)))
+  judge_fit(fit, threads, throughput)
 }
 
 usl <- function(threads, lambda, sigma, kappa) {

@@ -1,6 +1,8 @@
 # Figures and names as text, kept harmless in a terminal, in Markdown and in a spreadsheet.
 
-one_line <- function(text) trim(gsub("[\\p{Cc}\\h\\v]+", " ", iconv(text, "UTF-8", "UTF-8", "?"), perl = TRUE))
+one_line <- function(text) {
+  trim(gsub("[\\p{Cc}\\h\\v]+", " ", iconv(text, "UTF-8", "UTF-8", "?"), perl = TRUE))
+}
 
 shorten <- function(text, width) {
   ifelse(nchar(text) > width, paste0(substr(text, 1, width - 3), "..."), text)
@@ -15,7 +17,7 @@ and_list <- function(items) {
 
 whole <- function(x) formatC(x, format = "f", digits = 0, big.mark = ",")
 
-count_of <- function(count, noun) sprintf("%s %s%s", whole(count), noun, ifelse(count == 1, "", "s"))
+count_of <- function(n, noun) sprintf("%s %s%s", whole(n), noun, ifelse(n == 1, "", "s"))
 
 at_threads <- function(threads) {
   paste("at", and_list(whole(threads)), if (all(threads == 1)) "thread" else "threads")
@@ -53,8 +55,8 @@ markdown_table <- function(columns, left = character()) {
 }
 
 csv_lines <- function(frame) {
-  cells <- lapply(frame, function(column) {
-    if (is.character(column)) csv_text(column) else ifelse(is.na(column), "", sprintf("%.7g", column))
+  cells <- lapply(frame, function(x) {
+    if (is.character(x)) csv_text(x) else ifelse(is.na(x), "", sprintf("%.7g", x))
   })
   c(paste(names(frame), collapse = ","), do.call(paste, c(unname(cells), sep = ",")))
 }

@@ -14,7 +14,7 @@ jtl_first_columns <- c(
 
 # NULL if the text is not JMeter's.
 read_jtl <- function(text, file) {
-  is_xml <- grepl("^\\s*<[?!a-zA-Z]", substr(text, 1, 1000)) && grepl("<testResults", text, fixed = TRUE)
+  is_xml <- grepl("^\\s*(<[?!].*)?<testResults", substr(text, 1, 1000))
   fields <- if (is_xml) jtl_xml_fields(text, file) else jtl_csv_fields(text, file)
   if (!is.null(fields)) parse_samples(fields, file)
 }
@@ -108,8 +108,9 @@ whole_number <- function(cells) {
 parse_samples <- function(fields, file) {
   if (nrow(fields) == 0) bad_input(file, 1, "this JMeter file has no samples")
   check <- function(bad, field, expected) {
-    reject_rows(is.na(fields[[field]]), file, fields$row, "%s is missing; let JMeter save it", field)
-    reject_rows(bad, file, fields$row, "%s is %s, not %s", field, quoted(fields[[field]]), expected)
+    cells <- fields[[field]]
+    reject_rows(is.na(cells), file, fields$row, "%s is missing; let JMeter save it", field)
+    reject_rows(bad, file, fields$row, "%s is %s, not %s", field, quoted(cells), expected)
   }
   start <- parse_time(fields$timestamp)
   elapsed <- whole_number(fields$elapsed)

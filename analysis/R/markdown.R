@@ -39,7 +39,8 @@ speedup_section <- function(rows) {
 
 overall_section <- function(overall) {
   if (!is.null(overall)) {
-    section("Over all runs", bullets(overall_lines(overall)), markdown_text(overall_reason(overall)))
+    reason <- markdown_text(overall_reason(overall))
+    section("Over all runs", bullets(overall_lines(overall)), reason)
   }
 }
 
@@ -47,8 +48,9 @@ throughput_section <- function(runs) {
   counts <- sort(unique(runs$threads))
   describe <- function(threads, series) {
     values <- values_at(runs, series, threads)
-    spread <- if (length(values) > 1) paste(" \u00b1", figure(sd(values))) else ""
-    if (length(values) == 0) "" else sprintf("%s%s (%d)", figure(mean(values)), spread, length(values))
+    count <- length(values)
+    spread <- if (count > 1) paste(" \u00b1", figure(sd(values))) else ""
+    if (count == 0) "" else sprintf("%s%s (%d)", figure(mean(values)), spread, count)
   }
   columns <- sapply(unique(runs$series), simplify = FALSE, function(series) {
     vapply(counts, describe, "", series)

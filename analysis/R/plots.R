@@ -6,27 +6,33 @@ series_colours <- function(series) {
   replace(rep_len(colours, length(series)), series == "none", "#767676")
 }
 
-series_labels <- function(series) ifelse(series == "none", "none (ceiling)", shorten(series, 26))
+series_labels <- function(series) {
+  ifelse(series == "none", "none (no database)", shorten(series, 26))
+}
 
 # Points, scales and theme. `runs` has series as a factor.
 base_plot <- function(runs, series) {
   counts <- sort(unique(c(0, runs$threads)))
   legible <- length(counts) <= 12 && min(diff(counts)) >= max(counts) / 30
   in_full <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
-  shapes <- rep_len(c(16, 17, 15, 18, 1, 2, 0, 5), length(series))
+  colours <- setNames(series_colours(series), series)
+  shapes <- setNames(rep_len(c(16, 17, 15, 18, 1, 2, 0, 5), length(series)), series)
   ggplot(runs, aes(.data$threads, .data$value, colour = .data$series, shape = .data$series)) +
-    scale_colour_manual(NULL, values = setNames(series_colours(series), series), labels = series_labels) +
-    scale_shape_manual(NULL, values = setNames(shapes, series), labels = series_labels) +
+    scale_colour_manual(NULL, values = colours, labels = series_labels) +
+    scale_shape_manual(NULL, values = shapes, labels = series_labels) +
     scale_x_continuous(
       "Threads",
       breaks = if (legible) counts else unique(round(pretty(counts))),
-      labels = in_full, expand = expansion(c(0, 0.03))
+      labels = in_full, limits = c(0, NA), expand = expansion(c(0, 0.03))
     ) +
-    scale_y_continuous(labels = in_full, expand = expansion(c(0, 0.06))) +
-    expand_limits(x = 0, y = 0) +
+    scale_y_continuous(
+      breaks = pretty, labels = in_full, limits = c(0, NA), expand = expansion(c(0, 0.06))
+    ) +
     theme_minimal(base_size = 12) +
     theme(
       axis.line = element_line(colour = "grey55", linewidth = 0.3),
+      axis.title.x = element_text(colour = "grey25", size = 11, margin = margin(t = 7)),
+      axis.title.y = element_text(colour = "grey25", size = 11, margin = margin(r = 8)),
       panel.grid.major = element_line(colour = "grey92", linewidth = 0.3),
       panel.grid.minor = element_blank(),
       plot.title = element_text(face = "bold", size = 14),
@@ -42,11 +48,13 @@ throughput_plot <- function(study) {
   labels <- end_labels(runs, curves)
   runs$series <- factor(runs$series, study$series)
   most <- max(runs$threads)
+  jitter <- min(most / 250, diff(sort(unique(c(0, runs$threads)))) / 4)
   plot <- base_plot(runs, study$series) +
-    geom_point(position = position_jitter(most / 250, 0, seed = 1), size = 1.9, alpha = 0.55) +
+    geom_point(position = position_jitter(jitter, 0, seed = 1), size = 1.9, alpha = 0.55) +
     geom_text(aes(label = .data$label), labels, hjust = 0, fontface = "bold", size = 3.9) +
     coord_cartesian(xlim = c(0, most), clip = "off") +
-    labs(title = plot_title(study), subtitle = plot_subtitle(study, curves), y = "Requests a second") +
+    labs(title = plot_title(study), subtitle = plot_subtitle(study, curves)) +
+    ylab("Requests a second") +
     theme(
       legend.position = "none",
       plot.margin = margin(14, 20 + 7 * max(nchar(labels$label, "width")), 10, 14)
@@ -61,8 +69,8 @@ fitted_curves <- function(fits, runs) {
   bind_rows(lapply(split(fits, seq_len(nrow(fits))), function(fit) {
     counts <- thread_counts(runs, fit$series)
     threads <- seq(min(counts), max(counts), length.out = 200)
-    curve <- data.frame(series = fit$series, model = fit$model, threads, value = predict_fit(fit, threads))
-    curve[curve$value >= 0, ]
+    value <- predict_fit(fit, threads)
+    data.frame(series = fit$series, model = fit$model, threads, value)[value >= 0, ]
   }))
 }
 
@@ -84,15 +92,16 @@ end_labels <- function(runs, curves) {
 plot_title <- function(study) {
   top <- if (length(study$baselines) > 0) tail(speedups_over(study, study$baselines[1]), 1)
   title <- if (is.null(top)) "Throughput by threads" else headline(top)
-  paste(strwrap(shorten(title, 150), 78), collapse = "\n")
+  paste(strwrap(shorten(title, 140), 72), collapse = "\n")
 }
 
 plot_subtitle <- function(study, curves) {
   models <- c(usl = "Universal Scalability Law", linear = "linear")[unique(curves$model)]
+  delay <- grep("^delay: *0*[.]?0*[1-9]", study$environment, value = TRUE)
   paste(collapse = " ", c(
     "Each point is a run.",
     if (length(models) > 0) sprintf("Curves are %s fits.", paste(models, collapse = " or ")),
-    sprintf("(%s)", shorten(grep("^delay: *0*[.]?0*[1-9]", study$environment, value = TRUE), 40))
+    sprintf("Added %s.", shorten(delay, 48))
   ))
 }
 

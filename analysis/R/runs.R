@@ -37,7 +37,9 @@ sample_series <- function(labels, file) {
   series <- one_line(sub(route, "\\1", distinct, perl = TRUE))
   from_path <- series_from_path(file)
   series[series %in% c("", "HTTP Request")] <- from_path
-  if (length(series) == 1 && !tolower(series) %in% routes && from_path %in% routes) series <- from_path
+  if (length(series) == 1 && !tolower(series) %in% routes && from_path %in% routes) {
+    series <- from_path
+  }
   series[match(labels, distinct)]
 }
 
@@ -62,7 +64,7 @@ run_numbers <- function(samples) {
   group <- sub("-[0-9]+$", "", samples$thread, perl = TRUE)
   groups_over <- cummax(ave(position, group, FUN = max)) == position
   cycles <- unlist(lapply(split(samples$start, samples$thread), diff), use.names = FALSE)
-  pause <- max(1000, 10 * median(cycles), na.rm = TRUE)
+  pause <- max(1000, 10 * quantile(cycles, 0.5, type = 1), na.rm = TRUE)
   idle <- samples$start[-1] - cummax(samples$start + samples$elapsed)[-last]
   cumsum(c(TRUE, idle > pause | (groups_over[-last] & idle >= 0)))
 }
@@ -82,7 +84,7 @@ summarise_run <- function(samples, series, file) {
     threads,
     throughput = sum(samples$ok) / seconds,
     failed = sum(!samples$ok),
-    ramping = isTRUE(median(samples$active) < 0.8 * threads) && max(samples$active) > min(samples$active),
+    ramping = isTRUE(median(samples$active) < 0.8 * threads && varies(samples$active)),
     p50_ms = ms[1], p90_ms = ms[2], p99_ms = ms[3], max_ms = ms[4]
   )
 }
@@ -92,7 +94,8 @@ run_notes <- function(runs, file) {
   several <- counts[counts > 1]
   c(
     sprintf(
-      "%s: pauses or thread groups divide %s into %d runs.", basename(file), names(several), several
+      "%s: pauses or thread groups divide %s into %d runs.",
+      basename(file), names(several), several
     ),
     sprintf(
       "%s: for most samples of %s, fewer than its %s were active.",

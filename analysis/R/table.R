@@ -19,7 +19,8 @@ read_table <- function(text, file) {
   values <- read_numbers(cells[, numeric, drop = FALSE], rows, file, header$separator)
   check_values(values, roles[numeric], rows, file)
   stack_role <- function(role) {
-    stack_columns(values[, roles[numeric] == role, drop = FALSE], values[, roles[numeric] == "threads"])
+    threads <- values[, roles[numeric] == "threads"]
+    stack_columns(values[, roles[numeric] == role, drop = FALSE], threads)
   }
   series <- row_series(cells, roles, rows, header$row, file)
   list(
@@ -45,29 +46,30 @@ header_candidates <- function(cells, separator) {
   at <- which(grepl(threads_heading, tolower(cells)))
   rows <- row(cells)[at]
   filled <- filled_rows(cells)
-  below <- cells[cbind(filled[match(rows, filled) + 1], col(cells)[at])]
+  below <- filled[match(rows, filled) + 1]
   data.frame(
     separator = rep(separator, length(at)),
     row = rows,
-    above_number = is_number(below),
+    above_number = is_number(cells[cbind(below, col(cells)[at])]) & !below %in% rows,
     alone = rowSums(is_filled(cells))[rows] == 1
   )
 }
 
 column_roles <- function(cells) {
-  vapply(seq_len(ncol(cells)), function(i) column_role(tolower(colnames(cells)[i]), cells[, i], i), "")
+  headings <- tolower(colnames(cells))
+  vapply(seq_along(headings), function(i) column_role(headings[i], cells[, i], i), "")
 }
 
 column_role <- function(heading, cells, position) {
-  has_numbers <- any(is_number(cells))
+  blank <- heading == "" && !any(is_filled(cells))
   row_numbers <- position == 1 && heading == "" && all(grepl("^[0-9]+$", cells))
   applies <- c(
     threads = grepl(threads_heading, heading),
     series = heading %in% series_headings,
-    unused = any(heading %in% counter_headings, row_numbers, heading == "" & !any(is_filled(cells))),
+    unused = any(heading %in% counter_headings, row_numbers, blank),
     unnamed = heading == "",
     latency = grepl("_ms$", heading),
-    throughput = has_numbers || heading %in% routes,
+    throughput = any(is_number(cells)) || heading %in% routes,
     text = TRUE
   )
   names(which(applies))[1]
@@ -160,8 +162,8 @@ table_notes <- function(values, text_headings, rows, file) {
     sprintf("%s: column %s has no numbers and is left out.", basename(file), quoted(text_headings)),
     sprintf(
       "%s: column %s has no value in %s, first in row %d.",
-      basename(file), quoted(colnames(values)[with_gaps]), count_of(colSums(gaps)[with_gaps], "row"),
-      rows[apply(gaps, 2, which.max)[with_gaps]]
+      basename(file), quoted(colnames(values)[with_gaps]),
+      count_of(colSums(gaps)[with_gaps], "row"), rows[apply(gaps, 2, which.max)[with_gaps]]
     )
   )
 }

@@ -92,7 +92,9 @@ is_filled <- function(cells) !is.na(cells) & cells != ""
 filled_rows <- function(cells) which(rowSums(is_filled(cells)) > 0)
 
 # The top of the file split by each separator: enough to find a header in.
-previews <- function(text) lapply(separators, split_cells, text = paste0(substr(text, 1, 5e4), "\n"))
+previews <- function(text) {
+  lapply(separators, split_cells, text = paste0(substr(text, 1, 5e4), "\n"))
+}
 
 # The rows below `header`, without blank ones and the repeated headers of files joined end to end.
 rows_below <- function(cells, header) {

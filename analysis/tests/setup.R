@@ -1,0 +1,2 @@
+source("../load.R", chdir = TRUE)
+local_edition(3, teardown_env())

@@ -1,0 +1,109 @@
+run_report <- function(..., directory = tempdir()) {
+  script <- normalizePath("../report")
+  streams <- c(tempfile(), tempfile())
+  previous <- setwd(directory)
+  on.exit(setwd(previous))
+  arguments <- shQuote(c("LC_ALL=C", script, ...))
+  status <- system2("env", arguments, stdout = streams[1], stderr = streams[2])
+  printed <- lapply(streams, readLines, encoding = "UTF-8")
+  list(status = status, output = printed[[1]], errors = printed[[2]])
+}
+
+counts <- c(5, 10, 20, 40)
+rates <- table_around(counts, async = 300 + 30 * counts, sync = 200 + 20 * counts)
+
+test_that("the command works from anywhere, with odd paths, in the C locale", {
+  directory <- tempfile("m\u00e5l 100%d ")
+  input_file(sub("sync$", "bl\u00e5", rates), "my rates.csv", directory)
+  input_file(c("threads,series,run,p50_ms", "5,async,1,2", "5,async,2,4"), "ms.csv", directory)
+  input_file("pooled: 10 <connections>", "environment.txt", directory)
+  out <- file.path(directory, "out put")
+
+  result <- run_report("my rates.csv", "--out", out, "ms.csv", directory = directory)
+
+  expect_equal(result[c("status", "errors")], list(status = 0, errors = character()))
+  expect_equal(result$output[3:4], c("slope of async on bl\u00e5: 1.500", "ratio of means: 1.500"))
+  expect_setequal(dir(out), c("report.md", "throughput.png", "latency.png", "fit.csv"))
+  report <- readLines(file.path(out, "report.md"), encoding = "UTF-8")
+  expect_match(report[3], "^async has 1.50 times the throughput of bl\u00e5 at 40 threads")
+  expect_says(report, "| bl\u00e5 | 40 | 1.50 | 1.43 to 1.57 | faster |")
+  expect_says(report, "| async | 5 | 3 |")
+  expect_says(report, "- pooled: 10 &lt;connections&gt;")
+  fits <- read.csv(file.path(out, "fit.csv"))
+  expect_equal(fits$model, rep(c("linear", "usl"), 2))
+  expect_equal(fits$slope, c(30, NA, 20, NA))
+})
+
+test_that("bad input gets one line and writes nothing", {
+  file <- input_file(c("threads,a", '1,"two\nlines"', "2,3"))
+  out <- tempfile()
+  result <- run_report(file, "--out", out)
+  expect_equal(result$status, 1)
+  expect_length(result$errors, 1)
+  expect_says(result$errors, paste0("report: ", file, ', row 2: "two lines" in column "a"'))
+  expect_false(file.exists(out))
+  expect_error(make_report(input_file(rates), file), "cannot write to this directory")
+})
+
+test_that("the command explains its usage", {
+  expect_says(run_report("--help")$output, "Usage: analysis/report FILE... [--out DIR]")
+  expect_equal(run_report()$status, 2)
+  expect_says(run_report("a.csv", "--out")$errors, "--out needs a directory")
+  expect_says(run_report("a.csv", "--fast")$errors, "unknown option --fast")
+})
+
+test_that("the thinnest inputs make a report without a warning", {
+  tables <- list(
+    c("threads,a", "1,5"),
+    c("threads,none", "1,5", "2,5"),
+    c("threads,async,sync", "1,5,", "2,6,"),
+    c("threads,a,b", "1,5,", "2,,6"),
+    c("threads,a,b", paste0(1:4, ",5,5")),
+    c("threads,rate,p50_ms", "1,5,0"),
+    c(paste(c("threads", letters[1:10]), collapse = ","), paste(1:11, collapse = ","))
+  )
+  for (table in tables) {
+    out <- tempfile()
+    expect_silent(printed <- make_report(input_file(table), out))
+    written <- readLines(file.path(out, "report.md"))
+    expect_false(any(grepl("\\b(NA|NaN|Inf)\\b", c(printed, written))))
+    expect_gt(file.size(file.path(out, "throughput.png")), 5000)
+  }
+})
+
+test_that("an earlier latency plot does not outlive its report", {
+  stale <- input_file("old", "latency.png")
+  make_report(input_file(rates), dirname(stale))
+  expect_false(file.exists(stale))
+})
+
+test_that("the plot shows every run and the fitted curves, on axes from zero", {
+  study <- study_of(rates)
+  plot <- throughput_plot(study)
+  expect_equal(sort(layer_data(plot, 1)$y), sort(study$throughput$value))
+  curve <- layer_data(plot, 3)
+  curve <- curve[curve$colour == series_colours(study$series)[1], ]
+  expect_equal(curve$y, predict_fit(study$fits[2, ], curve$x))
+  panel <- ggplot_build(plot)$layout$panel_params[[1]]
+  expect_equal(c(panel$x.range[1], panel$y.range[1]), c(0, 0))
+})
+
+test_that("labels of series that end together do not collide", {
+  runs <- read_lines("threads,a,b,c", "1,100,100,99")$throughput
+  expect_equal(diff(end_labels(runs, NULL)$value), c(5, 5))
+})
+
+test_that("series names stay text", {
+  expect_equal(
+    markdown_text(c("a|b *c* `d`", "<b>&amp;", "[x](http://y)", "# h", "1. x", "- x", "-1.5")),
+    c(
+      "a\\|b \\*c\\* \\`d\\`", "&lt;b&gt;&amp;amp;", "\\[x\\](http\\://y)", "\\# h", "1\\. x",
+      "\\- x", "-1.5"
+    )
+  )
+  study <- study_of('threads,"=SUM(1,""2"")",<i>%s|', "1,10,20", "2,20,30")
+  expect_false(any(grepl("<i>|%s[|]", markdown_report(study))))
+  expect_equal(
+    unique(read.csv(text = csv_lines(study$fits))$series), c("'=SUM(1,\"2\")", "<i>%s|")
+  )
+})

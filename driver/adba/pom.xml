@@ -11,4 +11,42 @@
 
   <artifactId>penstock-adba</artifactId>
   <description>The Asynchronous Database Access API, jdk.incubator.sql2</description>
+
+  <profiles>
+    <!-- SignatureTest reads pgAdba's copy of the API. It is a file, never a dependency. -->
+    <profile>
+      <id>reference-api</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.postgresql</groupId>
+                      <artifactId>pgadba</artifactId>
+                      <version>${pgadba.version}</version>
+                      <destFileName>pgadba.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -29,8 +29,8 @@ class RelayTest {
 
   @AutoClose private final ServerSocket listener = new ServerSocket(0, 10, LOOPBACK);
   @AutoClose private Relay relay;
-  @AutoClose private Socket client;
-  @AutoClose private Socket server;
+  @AutoClose private Socket client = new Socket();
+  @AutoClose private Socket server = new Socket();
 
   RelayTest() throws IOException {}
 

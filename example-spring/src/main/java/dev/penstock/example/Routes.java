@@ -1,0 +1,61 @@
+package dev.penstock.example;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.function.Function;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.MediaType;
+import org.springframework.web.reactive.function.server.HandlerFunction;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RouterFunctions;
+import org.springframework.web.reactive.function.server.ServerRequest;
+import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.server.ServerWebInputException;
+import reactor.core.publisher.Mono;
+
+/** The HTTP routes. The four that echo differ only in the way that the value takes. */
+@Configuration(proxyBeanMethods = false)
+class Routes {
+  static final MediaType TEXT = new MediaType(MediaType.TEXT_PLAIN, UTF_8);
+
+  @Bean
+  RouterFunction<ServerResponse> router(
+      AsyncEcho async, SyncEcho sync, PooledEcho pooled, RowStream rows) {
+    // Routes are tried in order, so each baseline is found no later than Penstock.
+    return RouterFunctions.route()
+        .GET("/none/*", echo(Mono::just))
+        .GET("/sync/*", echo(val -> Mono.fromCallable(() -> sync.echo(val))))
+        .GET("/pooled/*", echo(pooled::echo))
+        .GET("/async/*", echo(val -> Mono.fromCompletionStage(async.echo(val))))
+        .GET("/stream/*", request -> text().body(rows.lines(rowCount(request)), String.class))
+        .build();
+  }
+
+  private static HandlerFunction<ServerResponse> echo(Function<String, Mono<String>> way) {
+    return request -> way.apply(lastSegment(request)).flatMap(val -> text().bodyValue(val));
+  }
+
+  private static ServerResponse.BodyBuilder text() {
+    return ServerResponse.ok().contentType(TEXT);
+  }
+
+  /** A path variable would lose everything from a semicolon on. */
+  private static String lastSegment(ServerRequest request) {
+    String path = request.requestPath().value();
+    try {
+      return PercentEncoding.decode(path.substring(path.lastIndexOf('/') + 1));
+    } catch (IllegalArgumentException e) {
+      throw new ServerWebInputException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static long rowCount(ServerRequest request) {
+    String n = lastSegment(request);
+    if (!n.matches("[0-9]{1,18}")) {
+      throw new ServerWebInputException(
+          "The n of /stream/{n} must be a whole number of at most 18 digits, such as 1000.");
+    }
+    return Long.parseLong(n);
+  }
+}

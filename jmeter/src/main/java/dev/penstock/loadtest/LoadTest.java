@@ -1,0 +1,54 @@
+package dev.penstock.loadtest;
+
+import dev.penstock.testkit.PostgresServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** The entry point. All that it starts is stopped by shutdown hooks, however the test ends. */
+final class LoadTest {
+  private LoadTest() {}
+
+  /**
+   * Takes what {@code jmeter/run} has checked: the project's folder, the results' folder, the mode,
+   * the delay in milliseconds, and the URL of a running service or nothing.
+   */
+  public static void main(String[] args) throws InterruptedException {
+    try {
+      run(Path.of(args[0]), Path.of(args[1]), Schedule.named(args[2]), args[3], args[4]);
+    } catch (LoadTestException | UncheckedIOException | IllegalStateException e) {
+      fail(String.valueOf(e.getMessage()));
+    } catch (IOException | SQLException e) {
+      fail(e.toString());
+    }
+    System.exit(0);
+  }
+
+  private static void run(Path project, Path out, Schedule schedule, String delayMillis, String url)
+      throws IOException, SQLException, InterruptedException {
+    Files.createDirectories(out);
+    System.out.println("Saving results in " + out);
+    var environment = new Environment(schedule);
+    if (url.isEmpty()) {
+      System.out.println("Starting PostgreSQL and the service");
+      Path jar = project.resolve("example-spring/target/example-spring.jar");
+      PostgresServer server = PostgresServer.shared();
+      Duration delay = Duration.ofNanos(Math.round(Double.parseDouble(delayMillis) * 1e6));
+      url = LocalService.start(jar, server, delay, out.resolve("service.log"));
+      environment.addLocalService(jar, server, delayMillis);
+    } else {
+      environment.addRunningService(url);
+    }
+    environment.save(out);
+    new Study(new Plan(project.resolve("jmeter"), url), schedule, new Results(out), System.out)
+        .run();
+  }
+
+  private static void fail(String reason) {
+    System.err.println("jmeter/run: failed. " + reason);
+    System.exit(1);
+  }
+}

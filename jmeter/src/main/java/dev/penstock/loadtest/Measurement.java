@@ -1,0 +1,28 @@
+package dev.penstock.loadtest;
+
+import java.util.stream.LongStream;
+
+/** One run of one route at one thread count. */
+final class Measurement {
+  private final long[] sortedLatencyNanos;
+  private final long elapsedNanos;
+
+  Measurement(LongStream latencyNanos, long elapsedNanos) {
+    this.sortedLatencyNanos = latencyNanos.sorted().toArray();
+    this.elapsedNanos = elapsedNanos;
+  }
+
+  int requests() {
+    return sortedLatencyNanos.length;
+  }
+
+  double requestsPerSecond() {
+    return requests() * 1e9 / elapsedNanos;
+  }
+
+  /** The least latency that this percentage of the requests did not exceed. */
+  double percentileMillis(int percent) {
+    int rank = (int) ((requests() * (long) percent + 99) / 100);
+    return sortedLatencyNanos[rank - 1] / 1e6;
+  }
+}

@@ -43,6 +43,12 @@ class Routes {
   /** A path variable would lose everything from a semicolon on. */
   private static String lastSegment(ServerRequest request) {
     String path = request.requestPath().value();
+    // The HTTP server reads unescaped bytes as Latin-1, which would garble UTF-8.
+    for (int i = 0; i < path.length(); i++) {
+      if (path.charAt(i) > '~') {
+        throw new ServerWebInputException("Percent-encode all but ASCII in a URL, as UTF-8.");
+      }
+    }
     try {
       return PercentEncoding.decode(path.substring(path.lastIndexOf('/') + 1));
     } catch (IllegalArgumentException e) {

@@ -1,0 +1,116 @@
+package dev.penstock.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.ThreadMXBean;
+import dev.penstock.benchmarks.client.Address;
+import dev.penstock.benchmarks.client.Client;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A contender's JVM. It obeys the commands that {@link ContenderProcess} writes, one to a line, and
+ * ends when they do, so it cannot outlive the harness.
+ */
+final class ContenderMain {
+  /** Marks a reply, because profilers and JVM logs write to standard output too. */
+  static final String DONE = "@done ";
+
+  static final String PROBLEM = "@problem ";
+
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final ThreadMXBean THREADS =
+      ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+  private static final OperatingSystemMXBean SYSTEM =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
+  private final Contender contender;
+  private @Nullable Client client;
+
+  private ContenderMain(Contender contender) {
+    this.contender = contender;
+  }
+
+  public static void main(String[] args) {
+    var jvm = new ContenderMain(Contender.valueOf(args[0]));
+    new BufferedReader(new InputStreamReader(System.in, UTF_8))
+        .lines()
+        .forEach(command -> System.out.println(jvm.reply(command.split("\t", -1))));
+    System.exit(0);
+  }
+
+  private String reply(String[] command) {
+    try {
+      return DONE
+          + switch (command[0]) {
+            case "connect" ->
+                connect(
+                    new Address(command[1], Integer.parseInt(command[2]), command[3], command[4]),
+                    command[5]);
+            case "turn" ->
+                turn(
+                    new Load(
+                        Workload.valueOf(command[1]),
+                        Integer.parseInt(command[2]),
+                        Boolean.parseBoolean(command[3])),
+                    Duration.parse(command[4]));
+            case "compiling" ->
+                String.valueOf(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+            case "disconnect" -> disconnect();
+            default -> throw new IllegalArgumentException("Unknown command " + command[0]);
+          };
+    } catch (Exception e) {
+      String problem = PROBLEM + (e instanceof Problem ? e.getMessage() : "failed: " + e);
+      return problem.replaceAll("\\s+", " ");
+    }
+  }
+
+  private String connect(Address address, String setting) throws IOException, SQLException {
+    client = contender.connect(address, setting);
+    return "";
+  }
+
+  private String disconnect() throws Exception {
+    Client open = client;
+    client = null;
+    if (open != null) {
+      open.close();
+    }
+    return "";
+  }
+
+  private String turn(Load load, Duration length) throws Problem, InterruptedException {
+    var turn = new Turn(Objects.requireNonNull(client), load);
+    Map<Long, Long> allocatedBefore = allocatedByThread();
+    long cpuBefore = SYSTEM.getProcessCpuTime();
+    long start = System.nanoTime();
+    long requests = turn.run(length, PATIENCE);
+    long nanos = System.nanoTime() - start;
+    long cpu = SYSTEM.getProcessCpuTime() - cpuBefore;
+    long allocated =
+        allocatedByThread().entrySet().stream()
+            .mapToLong(now -> now.getValue() - allocatedBefore.getOrDefault(now.getKey(), 0L))
+            .sum();
+    return requests + " " + nanos + " " + cpu + " " + allocated;
+  }
+
+  private static Map<Long, Long> allocatedByThread() {
+    var allocated = new HashMap<Long, Long>();
+    for (long thread : THREADS.getAllThreadIds()) {
+      long bytes = THREADS.getThreadAllocatedBytes(thread);
+      if (bytes >= 0) {
+        allocated.put(thread, bytes);
+      }
+    }
+    return allocated;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.penstock.benchmarks;
+
+import dev.penstock.benchmarks.client.Client;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a client busy for a short time, and checks every answer. */
+final class Turn {
+  /** Reused, because a thread that ends takes its count of allocated bytes with it. */
+  private static final ExecutorService THREADS = Executors.newCachedThreadPool();
+
+  private final Client client;
+  private final Workload workload;
+  private final boolean threads;
+  private final List<Lane> lanes;
+  private final CountDownLatch busyLanes;
+  private final AtomicReference<@Nullable String> problem = new AtomicReference<>();
+  private volatile boolean over;
+
+  Turn(Client client, Load load) {
+    this.client = client;
+    workload = load.workload();
+    threads = load.threads() || client.blocks();
+    // A blocking client has one request in flight, and does best with no threads contending.
+    int count = client.blocks() && !load.threads() ? 1 : load.lanes();
+    lanes = IntStream.range(0, count).mapToObj(Lane::new).toList();
+    busyLanes = new CountDownLatch(count);
+  }
+
+  /** Starts requests for {@code length}, waits for the last answers, and returns their number. */
+  long run(Duration length, Duration patience) throws Problem, InterruptedException {
+    for (Lane lane : lanes) {
+      if (threads) {
+        THREADS.execute(lane::sendAndWaitUntilOver);
+      } else {
+        lane.send();
+      }
+    }
+    boolean ended = busyLanes.await(length.toNanos(), TimeUnit.NANOSECONDS);
+    over = true;
+    if (!ended && !busyLanes.await(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+      problem.compareAndSet(null, "no answer within " + patience.toSeconds() + " s");
+    }
+    String found = problem.get();
+    if (found != null) {
+      throw new Problem(found);
+    }
+    return lanes.stream().mapToLong(lane -> lane.answers).sum();
+  }
+
+  /** Sends one request after another. Lanes share no counter, so they never contend. */
+  private final class Lane implements Client.Answer {
+    private final int firstRequest;
+    private volatile int answers;
+    private @Nullable Thread waiter;
+
+    Lane(int firstRequest) {
+      this.firstRequest = firstRequest;
+    }
+
+    void sendAndWaitUntilOver() {
+      waiter = Thread.currentThread();
+      do {
+        int before = answers;
+        send();
+        while (answers == before) {
+          LockSupport.park();
+        }
+      } while (!over);
+      busyLanes.countDown();
+    }
+
+    void send() {
+      try {
+        workload.send(client, request(), this);
+      } catch (RuntimeException refused) {
+        accept(null, refused);
+      }
+    }
+
+    @Override
+    @SuppressWarnings("NonAtomicVolatileUpdate") // A lane gets one answer at a time.
+    public void accept(@Nullable Integer answer, @Nullable Throwable error) {
+      int right = workload.rightAnswer(request());
+      if (error != null) {
+        fail("failed: " + error);
+      } else if (answer == null || answer != right) {
+        fail("wrong result: " + answer + " instead of " + right);
+      }
+      answers++;
+      if (threads) {
+        wakeWaiter();
+      } else if (over) {
+        busyLanes.countDown();
+      } else {
+        send();
+      }
+    }
+
+    private void wakeWaiter() {
+      if (!Thread.currentThread().equals(waiter)) {
+        LockSupport.unpark(waiter);
+      }
+    }
+
+    private int request() {
+      return firstRequest + answers * lanes.size();
+    }
+
+    private void fail(String what) {
+      problem.compareAndSet(null, what);
+      over = true;
+    }
+  }
+}

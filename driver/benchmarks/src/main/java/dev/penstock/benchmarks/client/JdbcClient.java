@@ -1,0 +1,104 @@
+package dev.penstock.benchmarks.client;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** pgjdbc, with statements prepared once and binary results. */
+public final class JdbcClient implements Client {
+  private final Connection connection;
+  private final PreparedStatement echo;
+  private final PreparedStatement insert;
+  private final List<PreparedStatement> transaction = new ArrayList<>();
+
+  public JdbcClient(Address address) throws SQLException {
+    connection =
+        DriverManager.getConnection(address.jdbcUrl() + "?prepareThreshold=1", address.user(), "");
+    echo = prepare(Sql.ECHO);
+    insert = prepare(Sql.INSERT);
+    for (String sql : Sql.TRANSACTION) {
+      transaction.add(prepare(sql));
+    }
+  }
+
+  @Override
+  public void echo(int value, Answer answer) {
+    run(
+        true,
+        answer,
+        () -> {
+          echo.setInt(1, value);
+          int sum = 0;
+          try (ResultSet rows = echo.executeQuery()) {
+            while (rows.next()) {
+              sum += rows.getInt(1);
+            }
+          }
+          return sum;
+        });
+  }
+
+  @Override
+  public void transaction(int firstValue, Answer answer) {
+    run(
+        false,
+        answer,
+        () -> {
+          int rows = 0;
+          for (PreparedStatement statement : transaction) {
+            statement.setInt(1, firstValue);
+            rows += statement.executeUpdate();
+          }
+          connection.commit();
+          return rows;
+        });
+  }
+
+  @Override
+  public void batch(int firstValue, int rows, Answer answer) {
+    run(
+        false,
+        answer,
+        () -> {
+          for (int i = 0; i < rows; i++) {
+            insert.setInt(1, firstValue + i);
+            insert.addBatch();
+          }
+          int inserted = IntStream.of(insert.executeBatch()).sum();
+          connection.commit();
+          return inserted;
+        });
+  }
+
+  @Override
+  public boolean blocks() {
+    return true;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+
+  private PreparedStatement prepare(String sql) throws SQLException {
+    return connection.prepareStatement(sql.replace("$1", "?"));
+  }
+
+  private synchronized void run(boolean autoCommit, Answer answer, Work work) {
+    try {
+      connection.setAutoCommit(autoCommit);
+      answer.accept(work.run(), null);
+    } catch (SQLException e) {
+      answer.accept(null, e);
+    }
+  }
+
+  private interface Work {
+    int run() throws SQLException;
+  }
+}

@@ -9,8 +9,8 @@ record Schedule(Duration warmUp, int runs, List<Integer> threadCounts, Quota quo
 
   static Schedule named(String mode) {
     return switch (mode) {
-      case "quick" -> new Schedule(Duration.ofSeconds(40), 3, STUDY_THREADS, Quota.millis(500));
-      case "default" -> new Schedule(Duration.ofSeconds(60), 8, STUDY_THREADS, Quota.millis(1000));
+      case "quick" -> new Schedule(Duration.ofSeconds(40), 5, STUDY_THREADS, Quota.millis(300));
+      case "default" -> new Schedule(Duration.ofSeconds(60), 10, STUDY_THREADS, Quota.millis(900));
       case "full" -> new Schedule(Duration.ofSeconds(60), 20, STUDY_THREADS, Quota.requests(1000));
       default -> throw new IllegalArgumentException("Unknown mode " + mode);
     };

@@ -6,10 +6,11 @@ jtl_fields <- c(
   ng = "grpthreads", na = "allthreads", sc = "samplecount"
 )
 
-# What JMeter writes by default. Versions differ only after these columns.
-jtl_first_columns <- c(
+# What JMeter writes by default. A file of another width can be trusted only as far as success.
+jtl_default_columns <- c(
   "timestamp", "elapsed", "label", "responsecode", "responsemessage", "threadname", "datatype",
-  "success"
+  "success", "failuremessage", "bytes", "sentbytes", "grpthreads", "allthreads", "url", "latency",
+  "idletime", "connect"
 )
 
 # NULL if the text is not JMeter's.
@@ -31,7 +32,8 @@ jtl_csv_fields <- function(text, file) {
   widths <- rowSums(!is.na(cells))[rows]
   reject_rows(
     widths != layout$width, file, rows,
-    "%d cells where %d are expected; remove the row if the run was cut short", widths, layout$width
+    "%s where %d are expected; remove the row if the run was cut short",
+    count_of(widths, "cell"), layout$width
   )
   fields <- lapply(match(jtl_fields, layout$headings), function(column) cells[rows, column])
   data.frame(setNames(fields, jtl_fields), row = rows)
@@ -45,14 +47,15 @@ jtl_layout <- function(cells) {
   if (!is.na(header) && !any(grepl(threads_heading, first))) {
     list(header = header, headings = first, width = width)
   } else if (first[8] %in% c("true", "false") && !is.na(parse_time(first[1]))) {
-    list(header = 0, headings = jtl_first_columns, width = width)
+    known <- if (width == length(jtl_default_columns)) width else 8
+    list(header = 0, headings = head(jtl_default_columns, known), width = width)
   }
 }
 
 # Only the attributes of top-level samples matter: redirects and the like nest inside them.
 jtl_xml_fields <- function(text, file) {
   line_ends <- find_all(text, "\n")$at
-  if (!grepl("</testResults>\\s*$", substring(text, nchar(text) - 200), perl = TRUE)) {
+  if (!grepl("</testResults>\\s*$", text, perl = TRUE)) {
     bad_input(file, length(line_ends), "the XML ends before </testResults>; was the run cut short?")
   }
   tags <- find_all(text, paste0(
@@ -122,14 +125,16 @@ parse_samples <- function(fields, file) {
     whole_number(fields$samplecount) > 1, file, fields$row,
     "the row sums up several samples; let JMeter save each one"
   )
-  active <- whole_number(ifelse(is.na(fields$grpthreads), fields$allthreads, fields$grpthreads))
+  counts <- lapply(fields[c("grpthreads", "allthreads")], whole_number)
+  active <- do.call(pmin, c(counts, na.rm = TRUE))
   reject_rows(
     !is_filled(fields$threadname) & (is.na(active) | active < 1), file, fields$row,
     "no thread name or thread count; let JMeter save either"
   )
   text <- function(values) replace(values, is.na(values), "")
   data.frame(
-    row = fields$row, start, elapsed, ok = success == "true", active,
+    row = fields$row, start, elapsed, ok = success == "true",
+    active, all_active = do.call(pmax, c(counts, na.rm = TRUE)),
     label = text(fields$label), thread = text(fields$threadname)
   )
 }

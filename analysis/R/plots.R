@@ -97,11 +97,12 @@ plot_title <- function(study) {
 
 plot_subtitle <- function(study, curves) {
   models <- c(usl = "Universal Scalability Law", linear = "linear")[unique(curves$model)]
-  delay <- grep("^delay: *0*[.]?0*[1-9]", study$environment, value = TRUE)
+  pattern <- "^delay: *(0*[.]?0*[1-9][0-9.]* ?[mu]?s)\\b.*"
+  delay <- sub(pattern, "\\1", grep(pattern, study$environment, value = TRUE))
   paste(collapse = " ", c(
     "Each point is a run.",
     if (length(models) > 0) sprintf("Curves are %s fits.", paste(models, collapse = " or ")),
-    sprintf("Added %s.", shorten(delay, 48))
+    sprintf("Added round trip: %s.", delay)
   ))
 }
 

@@ -84,7 +84,7 @@ summarise_run <- function(samples, series, file) {
     threads,
     throughput = sum(samples$ok) / seconds,
     failed = sum(!samples$ok),
-    ramping = isTRUE(median(samples$active) < 0.8 * threads && varies(samples$active)),
+    ramping = isTRUE(median(samples$all_active) < 0.8 * threads),
     p50_ms = ms[1], p90_ms = ms[2], p99_ms = ms[3], max_ms = ms[4]
   )
 }

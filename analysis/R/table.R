@@ -98,9 +98,10 @@ check_layout <- function(cells, roles, rows, header, file) {
 
 check_values <- function(values, roles, rows, file) {
   threads <- values[, roles == "threads"]
+  reject_rows(is.na(threads), file, rows, "the thread count is missing; add it or remove the row")
   reject_rows(
-    is.na(threads) | threads < 1 | threads > 1e9 | threads != round(threads), file, rows,
-    "threads must be a whole number from 1 up, not %s", ifelse(is.na(threads), "empty", threads)
+    threads < 1 | threads > 1e9 | threads != round(threads), file, rows,
+    "threads must be a whole number from 1 up, not %s", threads
   )
   for (i in which(roles != "threads")) {
     value <- values[, i]

@@ -42,6 +42,12 @@ test_that("every form of .jtl gives the same run, without its failed samples", {
   }
 })
 
+test_that("files of several megabytes are read to the end", {
+  padding <- strrep("\u00e5", 2e6)
+  expect_equal(read_lines(append(xml, sprintf("<!-- %s -->", padding), 3))$throughput$value, 6)
+  expect_equal(read_lines(samples[1], sub("null", padding, samples[-1]))$throughput$value, 6)
+})
+
 test_that("thread counts stand in for thread names", {
   study <- read_lines("timeStamp,elapsed,success,allThreads", "1700000000000,500,true,8")
   expect_equal(study$throughput, data.frame(series = "in", threads = 8, value = 2, run = 1))
@@ -84,6 +90,8 @@ test_that("a long ramp-up is pointed out", {
   rows <- sprintf("170000000000%d,5,true,%d", 1:3, c(1, 2, 9))
   study <- read_lines("timeStamp,elapsed,success,allThreads", rows)
   expect_says(study$notes, "fewer than its 9 threads were active")
+  in_turn <- gsub(",4,4,", ",1,1,", csv_samples(0:3 * 100, 100, threads = 4))
+  expect_says(read_lines(in_turn)$notes, "fewer than its 4 threads were active")
 })
 
 test_that("bad .jtl files are refused with the file, the row and the cause", {

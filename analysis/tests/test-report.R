@@ -88,6 +88,12 @@ test_that("the plot shows every run and the fitted curves, on axes from zero", {
   expect_equal(c(panel$x.range[1], panel$y.range[1]), c(0, 0))
 })
 
+test_that("the plot states an added delay", {
+  subtitle <- function(delay) plot_subtitle(list(environment = delay), NULL)
+  expect_equal(subtitle("delay: 0.5 ms added"), "Each point is a run. Added round trip: 0.5 ms.")
+  expect_equal(subtitle("delay: 0 ms each time"), "Each point is a run.")
+})
+
 test_that("labels of series that end together do not collide", {
   runs <- read_lines("threads,a,b,c", "1,100,100,99")$throughput
   expect_equal(diff(end_labels(runs, NULL)$value), c(5, 5))

@@ -73,9 +73,10 @@ test_that("bad tables are refused with the file, the row and the cause", {
   }
   expect_refusal(c(plain, "20,-3,1"), ', row 4: -3 in column "async" cannot be a throughput')
   expect_refusal(c(plain, "20,1,0"), ', row 4: 0 in column "sync" cannot be a throughput')
-  for (cell in c("0", "2.5", "")) {
+  for (cell in c("0", "2.5")) {
     expect_refusal(c(plain, paste0(cell, ",1,1")), ", row 4: threads must be a whole number")
   }
+  expect_refusal(c(plain, "-,1,1"), ", row 4: the thread count is missing")
   expect_refusal(c(plain, "20,10"), ', row 4: the row ends before column "sync"')
   expect_refusal(c("threads,series,rate", "1,,2"), ", row 2: the series has no name")
 })

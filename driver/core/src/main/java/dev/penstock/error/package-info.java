@@ -1,0 +1,5 @@
+/** How Penstock reports a failure. */
+@NullMarked
+package dev.penstock.error;
+
+import org.jspecify.annotations.NullMarked;

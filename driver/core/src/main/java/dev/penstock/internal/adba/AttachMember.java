@@ -1,0 +1,69 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.protocol.Failures;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import jdk.incubator.sql2.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** Borrows the session's connection. It takes no turn, because every turn waits for it. */
+final class AttachMember extends Member<@Nullable Void, Operation<@Nullable Void>>
+    implements Operation<@Nullable Void> {
+  private @Nullable Future<?> timer;
+
+  AttachMember(PenstockSession session) {
+    super(session);
+  }
+
+  @Override
+  Role role() {
+    return Role.BARRIER;
+  }
+
+  @Override
+  void seal() {
+    super.seal();
+    session.root().onAttachSubmitted();
+  }
+
+  @Override
+  public void run() {
+    started = true;
+    session.root().watchCondition();
+    start();
+  }
+
+  @Override
+  void start() {
+    if (timeoutNanos > 0) {
+      Duration limit = Duration.ofNanos(timeoutNanos);
+      timer = session.after(limit, () -> stop("The session was not attached within " + limit));
+    }
+    session.attachment.attach(this);
+  }
+
+  @Override
+  boolean interrupt() {
+    session.mailbox.execute(() -> stop("The attach was cancelled"));
+    return true;
+  }
+
+  private void stop(String why) {
+    if (!isResolved()) {
+      session.attachment.giveUp(Failures.of(Failures.CANCELLED, why + "."));
+    }
+  }
+
+  void settle(@Nullable Throwable failure) {
+    if (timer != null) {
+      timer.cancel(false);
+    }
+    revise(null, failure, false);
+    publish();
+  }
+
+  @Override
+  public String toString() {
+    return "attach operation";
+  }
+}

@@ -1,0 +1,97 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Projection;
+import dev.penstock.internal.protocol.CommandTag;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import jdk.incubator.sql2.ParameterizedRowCountOperation;
+import jdk.incubator.sql2.Result.RowCount;
+import jdk.incubator.sql2.RowOperation;
+import org.jspecify.annotations.Nullable;
+
+/** A statement whose result is its count, and whose RETURNING rows may go to a child. */
+final class CountQuery<T extends @Nullable Object>
+    extends ParameterizedMember<T, ParameterizedRowCountOperation<T>>
+    implements ParameterizedRowCountOperation<T> {
+  private @Nullable Function<RowCount, ? extends T> processor;
+  private @Nullable RowQuery<T> returning;
+  private List<String> keys = List.of();
+  private @Nullable Projection projection;
+  private RowCount count = CommandTag.EMPTY;
+
+  CountQuery(Group<?, ?> group, String sql) {
+    super(group, sql);
+  }
+
+  @Override
+  public ParameterizedRowCountOperation<T> apply(Function<RowCount, ? extends T> given) {
+    processor = once("apply", processor, given);
+    return this;
+  }
+
+  @Override
+  public RowOperation<T> returning(String... columns) {
+    keys = List.of(once("returning", returning, columns));
+    returning = asChild(new RowQuery<>(group(), sql()));
+    return returning;
+  }
+
+  @Override
+  void seal() {
+    if (returning != null && !returning.isSubmitted()) {
+      throw new IllegalStateException("Submit the operation from returning() before this one.");
+    }
+    super.seal();
+  }
+
+  @Override
+  boolean hasUserCode() {
+    return processor != null || returning != null;
+  }
+
+  @Override
+  public void onColumns(Columns columns) {
+    if (returning != null && columns.hasRows()) {
+      try {
+        projection = new Projection(columns, keys);
+      } catch (NoSuchElementException e) {
+        returning.spoil(e);
+      }
+    }
+  }
+
+  @Override
+  public void onRow(Columns columns, byte[] values) {
+    if (returning != null && projection != null) {
+      returning.onRow(projection.columns(), projection.apply(values));
+    }
+  }
+
+  @Override
+  public void onCommandComplete(CommandTag tag) {
+    count = tag;
+  }
+
+  @Override
+  void beforeResult() {
+    if (returning != null) {
+      if (projection == null) {
+        returning.spoil(
+            new IllegalStateException(
+                "The statement returned no rows. Give it a RETURNING clause."));
+      }
+      returning.onSuccess();
+      if (returning.failedOnClient()) {
+        markFailedOnClient();
+      }
+    }
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // with no processor, ADBA makes the RowCount the result
+  @Nullable T result() {
+    return processor == null ? (T) count : processor.apply(count);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.penstock.internal.adba;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import jdk.incubator.sql2.AdbaSessionProperty;
+import jdk.incubator.sql2.DataSource;
+import jdk.incubator.sql2.DataSourceProperty;
+import jdk.incubator.sql2.SessionProperty;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a DataSource's properties, checking each as it is given. It builds once. */
+public final class DataSourceBuilder implements DataSource.Builder {
+  private final Map<DataSourceProperty, @Nullable Object> properties = new LinkedHashMap<>();
+  private final Map<SessionProperty, @Nullable Object> fixed = new LinkedHashMap<>();
+  private final Map<SessionProperty, @Nullable Object> defaults = new LinkedHashMap<>();
+  private @Nullable LongConsumer requestHook;
+  private boolean built;
+
+  @Override
+  public DataSource.Builder property(DataSourceProperty property, @Nullable Object value) {
+    requireUnbuilt();
+    PropertyValues.requireNew(property, properties.containsKey(property));
+    properties.put(property, PropertyValues.checked(property, value));
+    return this;
+  }
+
+  @Override
+  public DataSource.Builder sessionProperty(SessionProperty property, @Nullable Object value) {
+    requireNew(property);
+    fixed.put(property, PropertyValues.checked(property, value));
+    return this;
+  }
+
+  @Override
+  public DataSource.Builder defaultSessionProperty(
+      SessionProperty property, @Nullable Object value) {
+    requireNew(property);
+    defaults.put(property, PropertyValues.checked(property, value));
+    return this;
+  }
+
+  // A property's own default may be null, which it would not accept as a value.
+  @Override
+  public DataSource.Builder registerSessionProperty(SessionProperty property) {
+    requireNew(property);
+    defaults.put(property, PropertyValues.copyOf(property.defaultValue()));
+    return this;
+  }
+
+  @Override
+  public DataSource.Builder requestHook(LongConsumer request) {
+    requireUnbuilt();
+    if (requestHook != null) {
+      throw new IllegalStateException("The builder already has a request hook.");
+    } else if (request == null) {
+      throw new IllegalArgumentException("The request hook is null.");
+    }
+    requestHook = request;
+    return this;
+  }
+
+  @Override
+  public DataSource build() {
+    requireUnbuilt();
+    Map<SessionProperty, @Nullable Object> all = new HashMap<>(defaults);
+    all.putAll(fixed);
+    Map<DataSourceProperty, @Nullable Object> effective = new LinkedHashMap<>();
+    SessionSettings standard = null;
+    if (all.get(AdbaSessionProperty.URL) instanceof String url) {
+      effective.putAll(new UrlOptions(ConnectionUrl.parse(url), all.keySet()).dataSource);
+      standard = new SessionSettings(defaults, fixed, true);
+    }
+    effective.putAll(properties);
+    built = true;
+    PenstockDataSource dataSource =
+        new PenstockDataSource(effective, fixed, defaults, standard, requestHook);
+    try {
+      effective.forEach((property, value) -> property.configure(dataSource, value));
+    } catch (RuntimeException e) {
+      dataSource.close();
+      throw e;
+    }
+    return dataSource;
+  }
+
+  private void requireNew(SessionProperty property) {
+    requireUnbuilt();
+    PropertyValues.requireNew(
+        property, fixed.containsKey(property) || defaults.containsKey(property));
+  }
+
+  private void requireUnbuilt() {
+    if (built) {
+      throw new IllegalStateException("A builder builds once. Get a new one from the factory.");
+    }
+  }
+}

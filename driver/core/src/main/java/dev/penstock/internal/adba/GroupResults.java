@@ -1,0 +1,91 @@
+package dev.penstock.internal.adba;
+
+import java.util.ArrayDeque;
+import java.util.stream.Collector;
+import org.jspecify.annotations.Nullable;
+
+/** Folds the results of a group's members, in order even when some of them come late. */
+final class GroupResults<T extends @Nullable Object> {
+  /** From the oldest member whose outcome is still to come. */
+  private final ArrayDeque<Member<?, ?>> held = new ArrayDeque<>();
+
+  private final Group<?, T> group;
+  private @Nullable Fold<@Nullable Object, T> fold;
+  private @Nullable Throwable failure;
+  private boolean anySucceeded;
+
+  GroupResults(Group<?, T> group) {
+    this.group = group;
+  }
+
+  @SuppressWarnings("unchecked") // the group's type bounds the results of its members
+  void collectWith(Collector<?, ?, T> collector) {
+    fold = Fold.of((Collector<@Nullable Object, ?, T>) group.once("collect", fold, collector));
+  }
+
+  boolean hasCollector() {
+    return fold != null;
+  }
+
+  /** Whether a member's outcome is still to come. */
+  boolean isWaiting() {
+    return !held.isEmpty();
+  }
+
+  boolean anySucceeded() {
+    return anySucceeded;
+  }
+
+  void add(Member<?, ?> member) {
+    if (member.role() == Member.Role.CATCH || member.role() == Member.Role.CLOSE) {
+      return;
+    }
+    anySucceeded |= member.failure() == null;
+    // A session that collects nothing must not hold every later member behind a late one.
+    if (fold != null || (member.isLate() && group.group != null)) {
+      held.add(member);
+      foldReady();
+    }
+  }
+
+  /** To be called when a late member has its outcome. */
+  void onSettledLate(Member<?, ?> member) {
+    if (failure == null && group.isDependent()) {
+      failure = member.failure();
+    }
+    foldReady();
+    if (group.isLate() && held.isEmpty()) {
+      group.conclude();
+      group.session.scheduler.onSettledLate(group);
+    }
+  }
+
+  private void foldReady() {
+    while (!held.isEmpty() && !held.peek().isLate()) {
+      Member<?, ?> member = held.remove();
+      if (fold != null && failure == null && member.failure() == null) {
+        try {
+          fold.add(member.value());
+        } catch (Throwable thrown) {
+          onCollectorFailure(thrown);
+        }
+      }
+    }
+  }
+
+  private void onCollectorFailure(Throwable thrown) {
+    failure = group.thrownByUser(thrown);
+    group.markFailedOnClient();
+  }
+
+  /** Gives the group its result, or the failure of its collector or of a late member. */
+  void finish() {
+    T result = null;
+    try {
+      result = fold == null || failure != null ? null : fold.finish();
+    } catch (Throwable thrown) {
+      onCollectorFailure(thrown);
+    }
+    group.revise(result, failure, false);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.protocol.Failures;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import jdk.incubator.sql2.LocalOperation;
+import org.jspecify.annotations.Nullable;
+
+/** Runs an action of the application's between the members before it and those after. */
+final class LocalMember<T extends @Nullable Object> extends Member<T, LocalOperation<T>>
+    implements LocalOperation<T> {
+  private final Object lock = new Object();
+  private @Nullable Callable<T> action;
+  private boolean returned;
+
+  LocalMember(Group<?, ?> group) {
+    super(group);
+  }
+
+  @Override
+  public LocalOperation<T> onExecution(Callable<T> given) {
+    action = once("onExecution", action, given);
+    return this;
+  }
+
+  @Override
+  Role role() {
+    return Role.BARRIER;
+  }
+
+  @Override
+  long queuedSize() {
+    return 0;
+  }
+
+  @Override
+  void start() {
+    // The action holds the session's thread, so only another can report that its time is up.
+    Future<?> timer =
+        timeoutNanos == 0 ? null : session.pool.after(Duration.ofNanos(timeoutNanos), this::expire);
+    T result = null;
+    Throwable thrown = null;
+    try {
+      result = action == null ? null : action.call();
+    } catch (Throwable e) {
+      thrown = thrownByUser(e);
+    }
+    synchronized (lock) {
+      returned = true;
+    }
+    if (timer != null) {
+      timer.cancel(false);
+    }
+    if (thrown == null) {
+      succeed(result);
+    } else {
+      failOnClient(thrown);
+    }
+  }
+
+  private void expire() {
+    synchronized (lock) {
+      if (returned) {
+        return;
+      }
+      withdraw(Failures.of(Failures.CANCELLED, "The local operation ran past its timeout."));
+    }
+    announce();
+  }
+
+  @Override
+  public String toString() {
+    return "local operation";
+  }
+}

@@ -1,0 +1,164 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.protocol.CommandTag;
+import java.util.function.BiConsumer;
+import jdk.incubator.sql2.MultiOperation;
+import jdk.incubator.sql2.RowCountOperation;
+import jdk.incubator.sql2.RowOperation;
+import jdk.incubator.sql2.RowPublisherOperation;
+import org.jspecify.annotations.Nullable;
+
+/** SQL with any number of results, each of which goes to a child operation. */
+final class MultiQuery<T extends @Nullable Object> extends OutMember<T, MultiOperation<T>>
+    implements MultiOperation<T> {
+  private @Nullable BiConsumer<Integer, RowCountOperation<T>> countHandler;
+  private @Nullable BiConsumer<Integer, RowOperation<T>> rowsHandler;
+
+  /** The fresh child that a handler is holding. */
+  private @Nullable SqlMember<?, ?> offered;
+
+  /** Whoever receives the result that is arriving. */
+  private @Nullable SqlMember<?, ?> receiver;
+
+  private boolean inRows;
+  private int resultNumber;
+  private int childrenServed;
+
+  MultiQuery(Group<?, ?> group, String sql) {
+    super(group, sql);
+  }
+
+  @Override
+  public RowOperation<T> rowOperation() {
+    requireUnsubmitted();
+    return asChild(new RowQuery<T>(group(), sql()));
+  }
+
+  @Override
+  public RowPublisherOperation<T> rowPublisherOperation() {
+    requireUnsubmitted();
+    return asChild(new PublisherQuery<T>(group(), sql()));
+  }
+
+  @Override
+  public RowCountOperation<T> rowCountOperation() {
+    requireUnsubmitted();
+    return asChild(new CountQuery<T>(group(), sql()));
+  }
+
+  @Override
+  public MultiOperation<T> onCount(BiConsumer<Integer, RowCountOperation<T>> handler) {
+    countHandler = once("onCount", countHandler, handler);
+    return this;
+  }
+
+  @Override
+  public MultiOperation<T> onRows(BiConsumer<Integer, RowOperation<T>> handler) {
+    rowsHandler = once("onRows", rowsHandler, handler);
+    return this;
+  }
+
+  @Override
+  public MultiOperation<T> onError(BiConsumer<Integer, Throwable> handler) {
+    once("onError", null, handler);
+    return onError(failure -> handler.accept(resultNumber, failure));
+  }
+
+  @Override
+  boolean takesChild(SqlMember<?, ?> child) {
+    return child == offered || super.takesChild(child);
+  }
+
+  @Override
+  public Form form() {
+    return parameters(0).count() == 0 ? Form.SCRIPT : Form.STATEMENT;
+  }
+
+  @Override
+  public void onColumns(Columns columns) {
+    if (columns.hasRows()) {
+      inRows = true;
+      receiver = nextReceiver();
+    }
+  }
+
+  @Override
+  public boolean readyForRow() {
+    return receiver == null || !wantsResults() || receiver.readyForRow();
+  }
+
+  @Override
+  public void onRow(Columns columns, byte[] row) {
+    if (receiver != null && wantsResults()) {
+      receiver.onRow(columns, row);
+    }
+  }
+
+  @Override
+  public void onCommandComplete(CommandTag tag) {
+    if (!inRows && !tag.equals(CommandTag.EMPTY)) {
+      receiver = nextReceiver();
+    }
+    if (receiver != null) {
+      receiver.onCommandComplete(tag);
+    }
+    receiver = null;
+    inRows = false;
+    resultNumber += wantsResults() ? 1 : 0;
+  }
+
+  private @Nullable SqlMember<?, ?> nextReceiver() {
+    if (wantsResults() && childrenServed == children().size()) {
+      offerFreshChild();
+    }
+    if (!wantsResults() || childrenServed == children().size()) {
+      return null;
+    }
+    SqlMember<?, ?> child = children().get(childrenServed++);
+    if (child instanceof CountQuery == inRows) {
+      spoil(
+          new IllegalStateException(
+              "Result %s is %s, but the operation submitted for it takes %s."
+                  .formatted(
+                      resultNumber, inRows ? "rows" : "a count", inRows ? "a count" : "rows")));
+      return null;
+    }
+    return child;
+  }
+
+  private void offerFreshChild() {
+    try {
+      if (inRows && rowsHandler != null) {
+        RowQuery<T> child = asChild(new RowQuery<>(group(), sql()));
+        offered = child;
+        rowsHandler.accept(resultNumber, child);
+      } else if (!inRows && countHandler != null) {
+        CountQuery<T> child = asChild(new CountQuery<>(group(), sql()));
+        offered = child;
+        countHandler.accept(resultNumber, child);
+      }
+    } catch (Throwable thrown) {
+      spoil(thrownByUser(thrown));
+    }
+    offered = null;
+  }
+
+  @Override
+  void beforeResult() {
+    if (!wantsResults()) {
+      return; // the children share its failure
+    }
+    for (int i = 0; i < children().size(); i++) {
+      SqlMember<?, ?> child = children().get(i);
+      if (i < childrenServed) {
+        child.onSuccess();
+      } else {
+        child.fail(skip(new IllegalStateException("The SQL gave no result for this operation.")));
+      }
+      if (child.failedOnClient()) {
+        markFailedOnClient();
+      }
+    }
+  }
+}

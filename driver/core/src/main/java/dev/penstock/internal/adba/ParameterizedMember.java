@@ -1,0 +1,142 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.protocol.Failures;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import jdk.incubator.sql2.SqlType;
+import org.jspecify.annotations.Nullable;
+
+/** A statement with one set of parameters. A value that cannot be sent fails it, unsent. */
+abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMember<T, S> {
+  /** The server refuses a message of 1 GiB by hanging up. */
+  private static final long MAX_BYTES = 1_000_000_000;
+
+  private record Promised(int index, CompletionStage<?> stage, @Nullable SqlType type) {}
+
+  private final Parameters parameters = new Parameters();
+  private @Nullable List<Promised> promised;
+
+  ParameterizedMember(Group<?, ?> group, String sql) {
+    super(group, sql);
+  }
+
+  public S set(String id, @Nullable Object value) {
+    return set(id, value, null);
+  }
+
+  public S set(String id, @Nullable CompletionStage<?> source) {
+    return set(id, (Object) source, null);
+  }
+
+  public S set(String id, @Nullable CompletionStage<?> source, @Nullable SqlType type) {
+    return set(id, (Object) source, type);
+  }
+
+  public S set(String id, @Nullable Object value, @Nullable SqlType type) {
+    requireUnsubmitted();
+    if (value != null && AnnotatedParameters.isPresentOn(value)) {
+      setAll(id, AnnotatedParameters.of(value));
+    } else {
+      put(freeIndex(id), value, type);
+    }
+    return self();
+  }
+
+  private void setAll(String prefix, List<AnnotatedParameters.Value> values) {
+    Set<Integer> indexes = new HashSet<>();
+    for (AnnotatedParameters.Value value : values) {
+      int index = freeIndex(prefix + value.marker());
+      if (!indexes.add(index)) {
+        throw Placeholders.repeated(index);
+      }
+    }
+    values.forEach(value -> put(freeIndex(prefix + value.marker()), value.value(), value.type()));
+  }
+
+  private int freeIndex(String id) {
+    int index = Placeholders.indexOf(id);
+    if (parameters.isSet(index)) {
+      throw Placeholders.repeated(index);
+    }
+    return index;
+  }
+
+  /** Sets a parameter that the application left unset to a NULL of this type. */
+  final void putDefault(int index, SqlType type) {
+    if (!parameters.isSet(index)) {
+      put(index, null, type);
+    }
+  }
+
+  private void put(int index, @Nullable Object value, @Nullable SqlType type) {
+    if (index >= Parameters.MAX_COUNT) {
+      addDefect(Placeholders.tooMany(sql()));
+    } else if (value instanceof CompletionStage<?> stage) {
+      parameters.reserve(index);
+      promised = promised == null ? new ArrayList<>() : promised;
+      promised.add(new Promised(index, stage, type));
+    } else {
+      bind(index, value, type);
+    }
+  }
+
+  private void bind(int index, @Nullable Object value, @Nullable SqlType type) {
+    try {
+      parameters.set(index, value, type);
+    } catch (RuntimeException e) {
+      parameters.reserve(index);
+      addDefect(e);
+    }
+    if (parameters.size() > MAX_BYTES) {
+      String message = "The parameters exceed the server's limit of 1 GB for one statement.";
+      addDefect(Failures.of(Failures.LIMIT_EXCEEDED, message, sql(), null));
+    }
+  }
+
+  @Override
+  void seal() {
+    super.seal();
+    completeParameters();
+    Throwable gap = Placeholders.gapIn(parameters, sql());
+    if (gap != null) {
+      addDefect(gap);
+    }
+  }
+
+  /** The last chance to {@link #putDefault}. */
+  void completeParameters() {}
+
+  @Override
+  final long queuedSize() {
+    return parameters.size();
+  }
+
+  @Override
+  public void run() {
+    if (promised != null) {
+      promised.forEach(this::awaitValue);
+    }
+    super.run();
+  }
+
+  private void awaitValue(Promised parameter) {
+    await(
+        parameter.stage,
+        (value, thrown) -> {
+          if (thrown == null) {
+            bind(parameter.index, value, parameter.type);
+          } else {
+            addDefect(Placeholders.failedStage(parameter.index, thrown));
+          }
+        });
+  }
+
+  @Override
+  public final Parameters parameters(int execution) {
+    return parameters;
+  }
+}

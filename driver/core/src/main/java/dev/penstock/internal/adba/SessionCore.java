@@ -1,0 +1,96 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.net.EventLoop;
+import dev.penstock.internal.pool.Pool;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
+import jdk.incubator.sql2.Session.Lifecycle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of one session. All its work runs in its mailbox: on the thread of whoever posts to it
+ * until it has a connection, and on that connection's network thread from then on.
+ */
+final class SessionCore {
+  final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
+  final LifecycleTracker lifecycle = new LifecycleTracker();
+  final Scheduler scheduler = new Scheduler(this);
+  final Attachment attachment = new Attachment(this);
+  final SessionSettings settings;
+  final Pool pool;
+
+  private final PenstockDataSource dataSource;
+  private final PenstockSession root;
+
+  /** Where stages complete, if the application named an executor. */
+  private final @Nullable Mailbox completions;
+
+  SessionCore(PenstockDataSource dataSource, Pool pool, SessionSettings settings) {
+    this.dataSource = dataSource;
+    this.pool = pool;
+    this.settings = settings;
+    Executor executor = settings.executor();
+    completions = executor == null ? null : new Mailbox(executor);
+    root = new PenstockSession(this, newAdmission());
+  }
+
+  PenstockSession root() {
+    return root;
+  }
+
+  Admission newAdmission() {
+    return new Admission(mailbox, settings.newBacklog());
+  }
+
+  boolean completesInPlace() {
+    return completions == null;
+  }
+
+  void complete(Runnable completion) {
+    if (completions == null) {
+      completion.run();
+    } else {
+      completions.execute(completion);
+    }
+  }
+
+  /** Whether the session would stand still if the calling thread blocked. */
+  boolean needsThisThread() {
+    return mailbox.isRunningOnThisThread()
+        || (completions != null && completions.isRunningOnThisThread())
+        || (mailbox.executor() instanceof EventLoop loop
+            ? loop.wouldStall()
+            : EventLoop.isOnSharedLoop());
+  }
+
+  /** Runs a task in the mailbox later, and then lets the scheduler act on it. */
+  Future<?> after(Duration delay, Runnable task) {
+    return pool.after(
+        delay,
+        () ->
+            mailbox.execute(
+                () -> {
+                  task.run();
+                  scheduler.advance();
+                }));
+  }
+
+  /** Changes the state from inside the mailbox, and tells the listeners at once. */
+  void changeLifecycle(UnaryOperator<Lifecycle> transition) {
+    if (lifecycle.change(transition) && lifecycle.state() == Lifecycle.CLOSED) {
+      dataSource.onSessionClosed();
+    }
+    notifyListeners();
+  }
+
+  void notifyListeners() {
+    lifecycle.notifyListeners(root, root.log());
+  }
+
+  /** The last of the session's work is being published. */
+  void onEnded() {
+    mailbox.execute(() -> complete(() -> dataSource.forget(root)));
+  }
+}

@@ -1,0 +1,256 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.Level;
+import jdk.incubator.sql2.Submission;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member that is a request to the server. It may instead be the child of one, and then receives
+ * one of its parent's results.
+ */
+abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Request {
+  private final String sql;
+  private @Nullable SqlMember<?, ?> parent;
+  private List<SqlMember<?, ?>> children = List.of();
+  private @Nullable Throwable defect;
+
+  /** What went wrong on the client while results arrived. It is reported once they end. */
+  private @Nullable Throwable spoiled;
+
+  SqlMember(Group<?, ?> group, String sql) {
+    super(group);
+    if (sql == null) {
+      throw new IllegalArgumentException("The SQL is null.");
+    }
+    this.sql = sql;
+    if (!Unicode.fitsCString(sql)) {
+      String message = "The SQL holds a NUL or half of a surrogate pair, which cannot be sent.";
+      defect = Failures.of(Failures.BAD_CHARACTER, message, sql, null);
+    }
+  }
+
+  /** Makes the result, once the server has confirmed the statement. It may run user code. */
+  abstract @Nullable T result();
+
+  @Override
+  Role role() {
+    return Role.STATEMENT;
+  }
+
+  @Override
+  long queuedSize() {
+    return 0;
+  }
+
+  @Override
+  final @Nullable Throwable defect() {
+    return defect;
+  }
+
+  /** Keeps it from being sent. The first reason stands. */
+  final void addDefect(Throwable reason) {
+    if (defect == null) {
+      defect = reason;
+    }
+  }
+
+  @Override
+  void start() {
+    if (log().isLoggable(Level.FINE)) {
+      log().fine("Executing " + this);
+    }
+    session.scheduler.send(this);
+  }
+
+  @Override
+  boolean interrupt() {
+    Connection connection = session.scheduler.connection();
+    boolean accepted = connection != null && connection.cancel(this);
+    if (accepted) {
+      stopWaitingForDemand();
+    }
+    return accepted;
+  }
+
+  /** Drops rows that would otherwise hold up the connection, and with it the server's answer. */
+  void stopWaitingForDemand() {
+    children.forEach(SqlMember::stopWaitingForDemand);
+  }
+
+  /** Fails it when its results end. Until then they are discarded. */
+  final void spoil(Throwable cause) {
+    if (spoiled == null) {
+      spoiled = cause;
+    }
+  }
+
+  /** Whether results are still of use to it. */
+  final boolean wantsResults() {
+    return spoiled == null && !isResolved();
+  }
+
+  // The request.
+
+  @Override
+  public String sql() {
+    return sql;
+  }
+
+  @Override
+  public Scope scope() {
+    return transaction == null ? Scope.ALONE : Scope.TRANSACTION;
+  }
+
+  @Override
+  public int timeoutMillis() {
+    return Durations.toTimeoutMillis(timeoutNanos);
+  }
+
+  @Override
+  public final void onSuccess() {
+    if (isResolved()) {
+      return;
+    }
+    beforeResult();
+    if (spoiled == null) {
+      try {
+        deliver(result());
+        return;
+      } catch (Throwable thrown) {
+        spoiled = thrownByUser(thrown);
+      }
+    }
+    failOnClient(spoiled);
+  }
+
+  /** The server has confirmed the statement. A parent settles its children here. */
+  void beforeResult() {}
+
+  void deliver(@Nullable T result) {
+    succeed(result);
+  }
+
+  @Override
+  public void onFailure(RuntimeException failure) {
+    Transaction in = transaction;
+    if (!(failure instanceof PenstockException)) {
+      failOnClient(failure);
+    } else if (in != null && Failures.hasState(failure, Failures.TRANSACTION_FAILED)) {
+      fail(skip(causeOfSkip(in.serverFailure == null ? failure : in.serverFailure)));
+    } else {
+      if (in != null) {
+        in.serverFailure = failure;
+      }
+      fail(failure);
+    }
+  }
+
+  @Override
+  public final void onDropped(PenstockException cause) {
+    Transaction in = transaction;
+    Throwable known =
+        in == null ? null : in.beginFailure != null ? in.beginFailure : in.serverFailure;
+    fail(skip(causeOfSkip(known == null ? cause : known)));
+  }
+
+  private Throwable causeOfSkip(Throwable otherwise) {
+    return chain != null && chain.failure != null ? chain.failure : otherwise;
+  }
+
+  @Override
+  public void onOverdue() {
+    failOnClient(
+        Failures.uncertain(
+            Failures.OUTCOME_UNKNOWN,
+            "The server did not answer within the timeout of %s, so the outcome is unknown."
+                .formatted(Duration.ofNanos(timeoutNanos)),
+            sql,
+            null));
+    stopWaitingForDemand();
+  }
+
+  // Parents and children.
+
+  final <C extends SqlMember<?, ?>> C asChild(C child) {
+    ((SqlMember<?, ?>) child).parent = this;
+    return child;
+  }
+
+  @Override
+  public Submission<T> submit() {
+    if (parent == null) {
+      return super.submit();
+    }
+    requireUnsubmitted();
+    parent.adopt(this);
+    markSubmitted(null);
+    return this;
+  }
+
+  /** Whether a child may be submitted now. */
+  boolean takesChild(SqlMember<?, ?> child) {
+    return !isSubmitted();
+  }
+
+  private void adopt(SqlMember<?, ?> child) {
+    if (!takesChild(child) || (isSubmitted() && child.timeoutNanos > 0)) {
+      throw new IllegalStateException(
+          "Too late: submit a result's operation, and set any timeout, before its parent.");
+    }
+    if (children.isEmpty()) {
+      children = new ArrayList<>();
+    }
+    children.add(child);
+  }
+
+  final List<SqlMember<?, ?>> children() {
+    return children;
+  }
+
+  @Override
+  void seal() {
+    super.seal();
+    // The server runs them as one, so the shortest timeout holds for all.
+    for (SqlMember<?, ?> child : children) {
+      if (child.timeoutNanos > 0 && (timeoutNanos == 0 || child.timeoutNanos < timeoutNanos)) {
+        timeoutNanos = child.timeoutNanos;
+      }
+    }
+  }
+
+  @Override
+  final CompletableFuture<Boolean> tryCancel() {
+    if (parent == null) {
+      return super.tryCancel();
+    }
+    return parent.isSubmitted() ? parent.tryCancel() : CompletableFuture.completedFuture(false);
+  }
+
+  @Override
+  void announce() {
+    Throwable failure = failure();
+    for (SqlMember<?, ?> child : children) {
+      if (failure != null && !child.isResolved()) {
+        child.revise(null, failure, false);
+      }
+      session.scheduler.release(child);
+    }
+    super.announce();
+  }
+
+  /** The SQL, and never a parameter's value. */
+  @Override
+  public String toString() {
+    return "operation: " + sql;
+  }
+}

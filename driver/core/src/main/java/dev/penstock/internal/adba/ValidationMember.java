@@ -1,0 +1,74 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.protocol.Failures;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import jdk.incubator.sql2.Operation;
+import jdk.incubator.sql2.Session.Validation;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the connection. One that is known to be lost has already had this skipped. */
+final class ValidationMember extends SqlMember<@Nullable Void, Operation<@Nullable Void>>
+    implements Operation<@Nullable Void> {
+  private final boolean roundTrip;
+  private @Nullable Future<?> timer;
+
+  /** An empty query is answered even in a failed transaction, and begins none. */
+  ValidationMember(Group<?, ?> group, Validation depth) {
+    super(group, "");
+    if (depth == null) {
+      throw new IllegalArgumentException("The depth of validation is null.");
+    }
+    roundTrip = depth.compareTo(Validation.NETWORK) >= 0;
+  }
+
+  @Override
+  Role role() {
+    return Role.BARRIER;
+  }
+
+  @Override
+  public Form form() {
+    return Form.SCRIPT;
+  }
+
+  @Override
+  public Scope scope() {
+    return Scope.ALONE;
+  }
+
+  @Override
+  public int timeoutMillis() {
+    return 0;
+  }
+
+  @Override
+  void start() {
+    if (!roundTrip) {
+      succeed(null);
+      return;
+    } else if (timeoutNanos > 0) {
+      Duration limit = Duration.ofNanos(timeoutNanos);
+      String message = "The server did not answer a validation within " + limit + ".";
+      timer = session.after(limit, () -> failOnClient(Failures.of(Failures.CANCELLED, message)));
+    }
+    super.start();
+  }
+
+  @Override
+  void conclude() {
+    if (timer != null) {
+      timer.cancel(false);
+    }
+  }
+
+  @Override
+  @Nullable Void result() {
+    return null;
+  }
+
+  @Override
+  public String toString() {
+    return "validation operation";
+  }
+}

@@ -1,0 +1,115 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.internal.wire.Bytes;
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.ProtocolViolation;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NoSuchElementException;
+
+/** The columns of a result, shared by all its rows. Indexes count from 0. */
+public final class Columns {
+  /** The shape of a statement that returns no rows. */
+  public static final Columns NONE = new Columns(new ResultColumn[0]);
+
+  private static final int AMBIGUOUS = -1;
+
+  private final ResultColumn[] columns;
+  private final byte[] formats;
+  private final Map<String, Integer> byName = new HashMap<>();
+  private final Map<String, Integer> byFoldedName = new HashMap<>();
+
+  Columns(ResultColumn[] columns) {
+    this.columns = columns;
+    this.formats = new byte[2 * columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      formats[2 * i + 1] = (byte) (columns[i].isBinary() ? 1 : 0);
+      byName.merge(columns[i].name(), i, (first, second) -> AMBIGUOUS);
+      byFoldedName.merge(fold(columns[i].name()), i, (first, second) -> AMBIGUOUS);
+    }
+  }
+
+  /** Reads a RowDescription. */
+  public static Columns read(MessageReader in) {
+    ResultColumn[] columns = new ResultColumn[in.uint16()];
+    for (int i = 0; i < columns.length; i++) {
+      String name = in.cstring();
+      in.skip(6); // the table and the column in it
+      int oid = in.int32();
+      in.skip(2); // the type's width
+      columns[i] = new ResultColumn(name, oid, in.int32(), in.uint16() == 1);
+    }
+    return new Columns(columns);
+  }
+
+  /** The same columns as they arrive when a Bind asks for their {@link #formats}. */
+  @SuppressWarnings("ReferenceEquality") // a result with no columns is not NONE
+  public Columns inBestFormats() {
+    return this == NONE
+        ? this
+        : new Columns(
+            Arrays.stream(columns).map(ResultColumn::inBestFormat).toArray(ResultColumn[]::new));
+  }
+
+  /** False only for {@link #NONE}: {@code select from t} has rows, though no columns. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean hasRows() {
+    return this != NONE;
+  }
+
+  /** The format codes for a Bind. Callers must not change them. */
+  public byte[] formats() {
+    return formats;
+  }
+
+  /** Copies the values of a DataRow, each a length and its bytes, having checked their framing. */
+  public byte[] readRow(MessageReader in) {
+    if (in.uint16() != columns.length) {
+      throw new ProtocolViolation("a row that does not match its description");
+    }
+    int start = in.position();
+    for (int i = 0; i < columns.length; i++) {
+      int length = in.int32();
+      in.skip(length == -1 ? 0 : length);
+    }
+    return Arrays.copyOfRange(in.array(), start, in.position());
+  }
+
+  /** Where in a row the value after the one at this offset starts. */
+  public static int nextValue(byte[] row, int offset) {
+    return offset + 4 + Math.max(0, Bytes.int32(row, offset));
+  }
+
+  public int count() {
+    return columns.length;
+  }
+
+  public ResultColumn get(int index) {
+    return columns[index];
+  }
+
+  /** Finds a label exactly, or else ignoring case, among the columns from one index to another. */
+  public int indexOf(String name, int from, int to) {
+    if (to - from < columns.length) {
+      return from + new Columns(Arrays.copyOfRange(columns, from, to)).indexOf(name, 0, to - from);
+    }
+    Integer index = byName.get(name);
+    if (index == null) {
+      index = byFoldedName.get(fold(name));
+    }
+    if (index == null || index == AMBIGUOUS) {
+      List<String> names = Arrays.stream(columns).map(ResultColumn::name).toList();
+      throw new NoSuchElementException(
+          (index == null ? "No column" : "More than one column")
+              + (" is named \"" + name + "\". The columns are " + names + "."));
+    }
+    return index;
+  }
+
+  private static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.internal.wire.Bytes;
+import dev.penstock.internal.wire.WireBuffer;
+
+/** int2, int4, int8 and oid. */
+enum IntegerCodec implements Codec<Number> {
+  INT2(Short.class, 2),
+  INT4(Integer.class, 4),
+  INT8(Long.class, 8),
+  OID(Long.class, 4);
+
+  private final Class<? extends Number> javaType;
+  private final int width;
+
+  IntegerCodec(Class<? extends Number> javaType, int width) {
+    this.javaType = javaType;
+    this.width = width;
+  }
+
+  @Override
+  public Number decodeBinary(byte[] data, int at, int length) {
+    Mismatch.requireLength(length, width);
+    return switch (this) {
+      case INT2 -> Short.valueOf(Bytes.int16(data, at));
+      case INT4 -> Integer.valueOf(Bytes.int32(data, at));
+      case INT8 -> Long.valueOf(Bytes.int64(data, at));
+      case OID -> Long.valueOf(Integer.toUnsignedLong(Bytes.int32(data, at)));
+    };
+  }
+
+  @Override
+  public Number parse(String text) {
+    return switch (this) {
+      case INT2 -> Short.valueOf(text);
+      case INT4 -> Integer.valueOf(text);
+      case INT8, OID -> Long.valueOf(text);
+    };
+  }
+
+  @Override
+  public String format(Number value) {
+    return value.toString();
+  }
+
+  @Override
+  public Number accept(Object argument) {
+    Number value = Conversions.to(javaType, argument);
+    if (this == OID && value.longValue() >>> 32 != 0) {
+      throw Mismatch.outOfRange();
+    }
+    return value;
+  }
+
+  @Override
+  public void encode(Number value, WireBuffer out) {
+    switch (this) {
+      case INT2 -> out.int16(value.intValue());
+      case INT4, OID -> out.int32(value.intValue());
+      case INT8 -> out.int64(value.longValue());
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.internal.wire.Bytes;
+import dev.penstock.internal.wire.WireBuffer;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+
+/** timestamptz: a timestamp in UTC. The server keeps no offset, so every value reads in UTC. */
+final class TimestampTzCodec implements Codec<OffsetDateTime> {
+  private static OffsetDateTime ofMicros(long micros) {
+    if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
+      return micros > 0 ? OffsetDateTime.MAX : OffsetDateTime.MIN;
+    }
+    return TimestampCodec.ofMicros(micros).atOffset(ZoneOffset.UTC);
+  }
+
+  private static long toMicros(OffsetDateTime value) {
+    return TimestampCodec.toMicros(value.toLocalDateTime(), value.getOffset());
+  }
+
+  @Override
+  public OffsetDateTime decodeBinary(byte[] data, int at, int length) {
+    Mismatch.requireLength(length, 8);
+    return ofMicros(Bytes.int64(data, at));
+  }
+
+  @Override
+  public OffsetDateTime parse(String text) {
+    return ofMicros(TimestampCodec.parseMicros(text, true));
+  }
+
+  @Override
+  public String format(OffsetDateTime value) {
+    return TimestampCodec.formatMicros(toMicros(value), "+00");
+  }
+
+  @Override
+  public OffsetDateTime accept(Object argument) {
+    OffsetDateTime value = Conversions.to(OffsetDateTime.class, argument);
+    toMicros(value); // checks the range
+    return value;
+  }
+
+  @Override
+  public void encode(OffsetDateTime value, WireBuffer out) {
+    out.int64(toMicros(value));
+  }
+}

@@ -1,0 +1,21 @@
+package dev.penstock.internal.net;
+
+import java.time.Duration;
+
+/** Keeps very long durations from overflowing a clock. */
+public final class Durations {
+  /** Longer than any process lives, and short enough to add to System.nanoTime. */
+  private static final Duration FOREVER = Duration.ofDays(100 * 365);
+
+  private Durations() {}
+
+  public static long toNanos(Duration duration) {
+    return (duration.compareTo(FOREVER) < 0 ? duration : FOREVER).toNanos();
+  }
+
+  /** Rounds up, so that nothing expires early. Past statement_timeout's 24 days it is no limit. */
+  public static int toTimeoutMillis(long nanos) {
+    long millis = (nanos + 999_999) / 1_000_000;
+    return millis > Integer.MAX_VALUE ? 0 : (int) millis;
+  }
+}

@@ -1,0 +1,223 @@
+package dev.penstock.internal.net;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/**
+ * A network thread. Each turn it reads its sockets, runs tasks and timers, and then flushes, so all
+ * that a turn produced leaves in one write. Only {@link #execute}, {@link #stop} and {@link
+ * #wouldStall} may be called from other threads.
+ */
+public final class EventLoop implements Executor {
+  private static final Logger LOG = Logger.getLogger("dev.penstock");
+  private static final AtomicInteger THREADS = new AtomicInteger();
+
+  @SuppressWarnings("UnnecessaryLambda") // it is known by its identity
+  private static final Runnable END_OF_TURN = () -> {};
+
+  private static final long GATHER_NANOS = Long.getLong("gather", 20_000);
+
+  private static final int AWAKE = 0;
+  private static final int SELECTING = 1;
+  private static final int GATHERING = 2;
+
+  /** A task that is waiting for its time. */
+  public final class Timer {
+    private final long due;
+    private final long order = timersMade++;
+    private final Runnable task;
+
+    private Timer(long due, Runnable task) {
+      this.due = due;
+      this.task = task;
+    }
+
+    public void cancel() {
+      timers.remove(this);
+    }
+  }
+
+  private static final class NetworkThread extends Thread {
+    final boolean shared;
+
+    NetworkThread(Runnable body, boolean shared) {
+      super(null, body, "penstock-net-" + THREADS.incrementAndGet(), 0, false);
+      this.shared = shared;
+      setDaemon(true);
+    }
+  }
+
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> flushes = new ArrayDeque<>();
+  private final TreeSet<Timer> timers =
+      new TreeSet<>(Comparator.<Timer>comparingLong(t -> t.due).thenComparingLong(t -> t.order));
+  private final Consumer<SelectionKey> onSelected = this::onSelected;
+  private final AtomicInteger sleep = new AtomicInteger(AWAKE);
+  private final long origin = System.nanoTime();
+  private final Selector selector;
+  private final NetworkThread thread;
+  private long timersMade;
+  private boolean gather;
+  private volatile boolean stopping;
+  private volatile boolean stopped;
+
+  private EventLoop(boolean shared) throws IOException {
+    selector = Selector.open();
+    thread = new NetworkThread(this::run, shared);
+  }
+
+  public static EventLoop start(boolean shared) throws IOException {
+    EventLoop loop = new EventLoop(shared);
+    loop.thread.start();
+    return loop;
+  }
+
+  /** Runs a task on the network thread or, once that has ended, on the caller's. */
+  @Override
+  public void execute(Runnable task) {
+    tasks.add(task);
+    if (stopped) {
+      runRemainingTasks();
+    } else {
+      wake();
+    }
+  }
+
+  /** Ends the thread as soon as its last socket is closed. */
+  public void stop() {
+    execute(() -> stopping = true);
+  }
+
+  /** Whether blocking the calling thread could keep this loop, or many sessions, from running. */
+  public boolean wouldStall() {
+    return Thread.currentThread() == thread || isOnSharedLoop();
+  }
+
+  public static boolean isOnSharedLoop() {
+    return Thread.currentThread() instanceof NetworkThread current && current.shared;
+  }
+
+  private void wake() {
+    if (sleep.get() != AWAKE) {
+      switch (sleep.getAndSet(AWAKE)) {
+        case SELECTING -> selector.wakeup();
+        case GATHERING -> LockSupport.unpark(thread);
+        default -> {}
+      }
+    }
+  }
+
+  public Timer schedule(long delayNanos, Runnable task) {
+    Timer timer = new Timer(now() + delayNanos, task);
+    timers.add(timer);
+    return timer;
+  }
+
+  /** Runs a task at the end of this turn. */
+  void flushLater(Runnable flush) {
+    flushes.add(flush);
+  }
+
+  /**
+   * Asks for a short pause before the next read. A server pays to wake a reader that sleeps on its
+   * socket, so with many replies on their way both sides gain if they are left to gather.
+   */
+  void letRepliesGather() {
+    gather = selector.keys().size() == 1;
+  }
+
+  SelectionKey register(SocketChannel channel, int interest, Runnable onReady)
+      throws ClosedChannelException {
+    return channel.register(selector, interest, onReady);
+  }
+
+  private long now() {
+    return System.nanoTime() - origin;
+  }
+
+  private void run() {
+    try (selector) {
+      while (!stopping || selector.keys().stream().anyMatch(SelectionKey::isValid)) {
+        select();
+        runTasks();
+        while (!timers.isEmpty() && timers.first().due <= now()) {
+          Timer timer = timers.first();
+          timer.cancel();
+          guard(timer.task);
+        }
+        for (int count = flushes.size(); count > 0; count--) {
+          guard(flushes.remove());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      stopped = true;
+      runRemainingTasks();
+    }
+  }
+
+  private void select() throws IOException {
+    Thread.interrupted(); // a callback may leave the flag set, and then nothing would block
+    boolean gathering = gather;
+    gather = false;
+    sleep.set(gathering ? GATHERING : SELECTING);
+    boolean idle = tasks.isEmpty() && flushes.isEmpty();
+    if (idle && !gathering) {
+      long millis =
+          timers.isEmpty() ? 0 : Math.max(1, (timers.first().due - now()) / 1_000_000 + 1);
+      selector.select(onSelected, millis);
+      sleep.set(AWAKE);
+    } else {
+      if (idle) {
+        LockSupport.parkNanos(GATHER_NANOS);
+      }
+      sleep.set(AWAKE);
+      selector.selectNow(onSelected);
+    }
+  }
+
+  private void onSelected(SelectionKey key) {
+    sleep.lazySet(AWAKE);
+    guard((Runnable) key.attachment());
+  }
+
+  /** Runs the tasks that are there now. Those that they add wait until the sockets had a turn. */
+  private void runTasks() {
+    if (!tasks.isEmpty()) {
+      tasks.add(END_OF_TURN);
+      for (Runnable task = tasks.remove(); task != END_OF_TURN; task = tasks.remove()) {
+        guard(task);
+      }
+    }
+  }
+
+  private void runRemainingTasks() {
+    for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+      guard(task);
+    }
+  }
+
+  private static void guard(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable bug) {
+      LOG.log(Level.SEVERE, "A task failed on a network thread", bug);
+    }
+  }
+}

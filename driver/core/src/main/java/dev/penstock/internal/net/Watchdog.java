@@ -1,0 +1,117 @@
+package dev.penstock.internal.net;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Pipeline;
+import dev.penstock.internal.protocol.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a connection's requests that are cancelled or run too long, and never a neighbour. */
+final class Watchdog {
+  /** How long after its timeout a request is given up on. */
+  private static final long GRACE = MILLISECONDS.toNanos(1000);
+
+  private static final long FIRST_RETRY = MILLISECONDS.toNanos(50);
+
+  private final Connection connection;
+  private final Pipeline pipeline;
+  private final EventLoop loop;
+  private @Nullable Request watched;
+  private EventLoop.@Nullable Timer deadline;
+
+  /** The target of the cancel requests under way. */
+  private @Nullable Request target;
+
+  private boolean requestInTransit;
+
+  Watchdog(Connection connection, Pipeline pipeline, EventLoop loop) {
+    this.connection = connection;
+    this.pipeline = pipeline;
+    this.loop = loop;
+  }
+
+  /** A cancel request hits whatever is running when it lands, so nothing else may be sent. */
+  boolean holdsWrites() {
+    if (target != null && !requestInTransit && !pipeline.isAlone(target)) {
+      target = null;
+    }
+    return target != null;
+  }
+
+  /** Starts the clock of the request that is now running. */
+  void watch() {
+    Request running = pipeline.running();
+    if (running == watched) {
+      return;
+    }
+    stop();
+    watched = running;
+    if (running != null && running.timeoutMillis() > 0) {
+      deadline = loop.schedule(MILLISECONDS.toNanos(running.timeoutMillis()), this::onTimeout);
+    }
+  }
+
+  void stop() {
+    watched = null;
+    if (deadline != null) {
+      deadline.cancel();
+      deadline = null;
+    }
+  }
+
+  private void onTimeout() {
+    Request late = watched;
+    if (late == null || late != pipeline.running()) {
+      return;
+    }
+    deadline =
+        loop.schedule(
+            GRACE,
+            () -> {
+              if (late == pipeline.running()) {
+                pipeline.giveUpOnRunning();
+                connection.flushLater();
+              }
+            });
+    if (pipeline.runningNeedsCancel()) {
+      cancel(late);
+    }
+  }
+
+  /** Returns false if other work is in flight, which the cancel request could hit instead. */
+  boolean cancel(Request request) {
+    if (!pipeline.isAlone(request)) {
+      return false;
+    }
+    if (target != request) {
+      target = request;
+      pipeline.interrupt(request);
+      connection.flushLater();
+      sendCancel(request, FIRST_RETRY);
+    }
+    return true;
+  }
+
+  // The server ignores a request that lands before the statement starts, hence the retries.
+  private void sendCancel(Request request, long retry) {
+    if (target != request || !pipeline.isAlone(request)) {
+      return;
+    }
+    requestInTransit = true;
+    connection.sendCancel(
+        spent -> {
+          requestInTransit = false;
+          if (spent) {
+            loop.schedule(retry, () -> sendCancel(request, 2 * retry));
+            connection.flushLater();
+          } else {
+            connection.abort(
+                Failures.of(
+                    Failures.CONNECTION_LOST,
+                    "The connection was closed: a cancel request went unanswered, and could have"
+                        + " hit a later statement."));
+          }
+        });
+  }
+}

@@ -1,0 +1,67 @@
+package dev.penstock.internal.pool;
+
+import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.protocol.Command;
+import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Request;
+import java.util.concurrent.CompletableFuture;
+
+/** Wipes what a borrower left on a connection, in one round trip, or else drops the connection. */
+final class Reset implements Connection.Listener {
+  private static final int TIMEOUT_MILLIS = 5_000;
+
+  /** DISCARD ALL, less the two parts that would cost the statement cache its worth. */
+  private static final String WIPE =
+      "RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;"
+          + " SELECT pg_catalog.pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES";
+
+  private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+  private final Connection connection;
+  private boolean sent;
+
+  private Reset(Connection connection) {
+    this.connection = connection;
+  }
+
+  /** Runs on the connection's loop. The future never fails: the connection is clean or closed. */
+  static CompletableFuture<?> run(Connection connection) {
+    boolean used = connection.wasUsed();
+    Reset reset = new Reset(connection);
+    connection.setListener(reset);
+    if (!used || !connection.isOpen()) {
+      reset.done.complete(true);
+    } else if (connection.isBusy()) {
+      reset.drop();
+    } else {
+      reset.onProgress();
+    }
+    return reset.done.handle(
+        (clean, failure) -> {
+          connection.setListener(NOBODY);
+          return connection;
+        });
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void onProgress() {
+    if (!connection.isOpen()) {
+      done.complete(false);
+    } else if (!sent && connection.isReady()) {
+      sent = true;
+      String sql =
+          (connection.mayBeInTransaction() ? "ROLLBACK; " : "")
+              + WIPE
+              + (connection.backend().hasSqlPrepared() ? "; DEALLOCATE ALL" : "");
+      CompletableFuture<Boolean> answer = new CompletableFuture<>();
+      answer.handle((clean, failure) -> failure == null ? done.complete(true) : drop());
+      connection.send(
+          new Command(sql, Request.Form.SCRIPT, Request.Scope.ALONE, TIMEOUT_MILLIS, answer));
+    }
+  }
+
+  private boolean drop() {
+    connection.abort(Failures.of(Failures.NO_CONNECTION, "The connection could not be reset."));
+    return done.complete(false);
+  }
+}

@@ -1,0 +1,5 @@
+/** Lends, resets and retires connections. */
+@NullMarked
+package dev.penstock.internal.pool;
+
+import org.jspecify.annotations.NullMarked;

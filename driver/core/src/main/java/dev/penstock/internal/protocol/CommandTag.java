@@ -1,0 +1,18 @@
+package dev.penstock.internal.protocol;
+
+import jdk.incubator.sql2.Result;
+
+/** What a CommandComplete says, such as {@code INSERT 0 3} or {@code ROLLBACK}. */
+public record CommandTag(String text) implements Result.RowCount {
+  /** Stands in for the tag that empty SQL does not get. */
+  public static final CommandTag EMPTY = new CommandTag("");
+
+  /** The rows changed or selected, or 0 for a command that counts none. */
+  @Override
+  public long getCount() {
+    int last = text.lastIndexOf(' ') + 1;
+    return last < text.length() && Character.isDigit(text.charAt(last))
+        ? Long.parseLong(text, last, text.length(), 10)
+        : 0;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.ProtocolViolation;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A request in flight: it writes its own messages and reads the replies to them. */
+abstract class Exchange {
+  static final byte[] UNNAMED = {};
+  static final byte[] ALL_TEXT = {};
+
+  final Request request;
+
+  /** Whether a ReadyForQuery follows the replies. */
+  boolean synced;
+
+  /** Whether its owner has stopped waiting for it. */
+  boolean overdue;
+
+  /** The first thing that went wrong, on either side. */
+  @Nullable RuntimeException failure;
+
+  Exchange(Request request) {
+    this.request = request;
+  }
+
+  /** Writes what it can, short of the closing Sync or Flush. True once all of it is written. */
+  abstract boolean write(WireBuffer out);
+
+  /** Whether every statement in it has ended. */
+  abstract boolean isAnswered();
+
+  /** Whether it holds only queries, which cannot open a transaction block. */
+  boolean isQuery() {
+    return false;
+  }
+
+  /** Whether nothing may be written behind it until it is answered. */
+  boolean isFence() {
+    // With no statement_timeout to stop it, it must be alone for a cancel request.
+    return request.timeoutMillis() > 0;
+  }
+
+  /** Whether it failed only because a cached statement is out of date, and so did not run. */
+  boolean isStale() {
+    return false;
+  }
+
+  void onBindComplete() {}
+
+  void onColumns(Columns columns) {}
+
+  /** Returns false to leave the row unread for now. */
+  boolean onRow(MessageReader in) {
+    return true;
+  }
+
+  abstract void onCommandComplete(CommandTag tag);
+
+  void onError(Map<Character, String> fields) {
+    fail(Failures.fromServer(fields, request.sql(), ""));
+  }
+
+  /** The server ignored it, after an error earlier in its segment. */
+  void onDropped(PenstockException cause) {
+    request.onDropped(cause);
+  }
+
+  void onCopy(boolean fromClient, WireBuffer out) {
+    String reason = "COPY to or from the client cannot run as an operation";
+    fail(Failures.of(Failures.NOT_SUPPORTED, reason + ". Use SQL.", request.sql(), null));
+    if (fromClient) {
+      Frontend.copyFail(out, reason);
+    }
+  }
+
+  final void fail(RuntimeException cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+  }
+
+  final boolean deliverRow(@Nullable Columns columns, MessageReader in) {
+    if (columns == null || !columns.hasRows()) {
+      throw new ProtocolViolation("a row without a description");
+    }
+    boolean ready = request.readyForRow();
+    if (ready) {
+      request.onRow(columns, columns.readRow(in));
+    }
+    return ready;
+  }
+
+  /** After a failure on the client, keeps the coming Sync from committing what was sent. */
+  static void forceServerError(WireBuffer out) {
+    Frontend.parse(out, UNNAMED, "the client abandoned this statement", new int[0]);
+  }
+}

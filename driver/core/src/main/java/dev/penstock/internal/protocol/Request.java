@@ -1,0 +1,83 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Parameters;
+
+/**
+ * SQL to run, and the receiver of its results. Once sent, it hears exactly one of {@link
+ * #onSuccess}, {@link #onFailure} and {@link #onDropped}. Every method is called on the network
+ * thread, and none but {@link #parameters} may throw.
+ */
+public interface Request {
+  /** How the SQL is run. */
+  enum Form {
+    /** One statement, once. */
+    STATEMENT,
+    /** One statement, once for each set of parameters, all or nothing. Rows are discarded. */
+    BATCH,
+    /** Any number of statements without parameters. */
+    SCRIPT
+  }
+
+  /** What the request shares its fate with. */
+  enum Scope {
+    /** Nothing: it has a Sync segment to itself. */
+    ALONE,
+    /** It opens a transaction block. */
+    BEGIN,
+    /** It must run inside the block that the last BEGIN opened, or not at all. */
+    TRANSACTION
+  }
+
+  String sql();
+
+  default Form form() {
+    return Form.STATEMENT;
+  }
+
+  default Scope scope() {
+    return Scope.ALONE;
+  }
+
+  /** How many sets of parameters a batch has: at least one. */
+  default int batchSize() {
+    return 1;
+  }
+
+  /** The parameters of one execution. A batch's are asked for as it is sent, and may throw. */
+  default Parameters parameters(int execution) {
+    return new Parameters();
+  }
+
+  /** How long the request may run. Zero is unlimited. */
+  default int timeoutMillis() {
+    return 0;
+  }
+
+  /** A statement's result begins. One with no rows may or may not be announced. */
+  default void onColumns(Columns columns) {}
+
+  /** Asked before each row. While the answer is no, the connection is not read. */
+  default boolean readyForRow() {
+    return true;
+  }
+
+  /** The row's bytes are the receiver's to keep. */
+  default void onRow(Columns columns, byte[] values) {}
+
+  /** A statement has ended, though its work may yet fail to commit. */
+  default void onCommandComplete(CommandTag tag) {}
+
+  /** The timeout has long passed with no answer. The outcome still follows, if it ever comes. */
+  default void onOverdue() {}
+
+  void onSuccess();
+
+  void onFailure(RuntimeException failure);
+
+  /** The server ignored the request because one before it in the same transaction failed. */
+  default void onDropped(PenstockException cause) {
+    onFailure(cause);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A simple Query: any number of statements, results in text, and a ReadyForQuery of its own. */
+final class ScriptExchange extends Exchange {
+  private final BooleanSupplier mayBeIgnored;
+  private @Nullable Columns columns;
+  private boolean answered;
+
+  /** It waits while an error before it could make the server ignore it, ReadyForQuery and all. */
+  ScriptExchange(Request request, BooleanSupplier mayBeIgnored) {
+    super(request);
+    this.mayBeIgnored = mayBeIgnored;
+  }
+
+  @Override
+  boolean write(WireBuffer out) {
+    if (!mayBeIgnored.getAsBoolean()) {
+      Frontend.query(out, request.sql());
+      synced = true;
+    }
+    return synced;
+  }
+
+  @Override
+  boolean isAnswered() {
+    return answered;
+  }
+
+  @Override
+  void onColumns(Columns described) {
+    columns = described;
+    request.onColumns(described);
+  }
+
+  @Override
+  boolean onRow(MessageReader in) {
+    return deliverRow(columns, in);
+  }
+
+  @Override
+  void onCommandComplete(CommandTag tag) {
+    answered = true;
+    columns = null;
+    request.onCommandComplete(tag);
+  }
+
+  @Override
+  void onCopy(boolean fromClient, WireBuffer out) {
+    if (!fromClient) {
+      // The rest of the script is already with the server, which will run and commit it.
+      String message = "COPY to the client cannot run as an operation. Use a query.";
+      fail(Failures.uncertain(Failures.NOT_SUPPORTED, message, request.sql(), null));
+    }
+    super.onCopy(fromClient, out);
+  }
+}

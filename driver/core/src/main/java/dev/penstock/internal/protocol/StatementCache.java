@@ -1,0 +1,99 @@
+package dev.penstock.internal.protocol;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's named statements, by SQL and parameter types, least recently used first. */
+final class StatementCache {
+  private record Key(String sql, int typesHash) {}
+
+  /** A named statement. Its columns are null until the server has confirmed it. */
+  static final class Entry {
+    private final Key key;
+    final byte[] name;
+    final int[] types;
+    @Nullable Columns columns;
+
+    private Entry(Key key, byte[] name, int[] types) {
+      this.key = key;
+      this.name = name;
+      this.types = types;
+    }
+  }
+
+  private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
+  private final ArrayDeque<Entry> toClose = new ArrayDeque<>();
+  private final int capacity;
+
+  // Random, so that clients who share a backend through a pooler never run each other's SQL.
+  private final String prefix = "ps_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+
+  private long created;
+
+  StatementCache(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** The confirmed statement for this SQL and these types, if there is one. */
+  @Nullable Entry find(String sql, Parameters parameters) {
+    Entry entry = entries.get(new Key(sql, parameters.typesHash()));
+    return entry != null && entry.columns != null && parameters.hasTypes(entry.types)
+        ? entry
+        : null;
+  }
+
+  /**
+   * Names a statement that is about to be parsed. Returns null while an earlier Parse of it is
+   * unanswered: if that one failed, it would take every user of the name with it.
+   */
+  @Nullable Entry add(String sql, Parameters parameters) {
+    Key key = new Key(sql, parameters.typesHash());
+    if (capacity == 0 || entries.containsKey(key)) {
+      return null;
+    }
+    if (entries.size() == capacity) {
+      evict(entries.values().iterator().next());
+    }
+    byte[] name = (prefix + "_" + created++).getBytes(US_ASCII);
+    Entry entry = new Entry(key, name, parameters.oids());
+    entries.put(key, entry);
+    return entry;
+  }
+
+  void evict(Entry entry) {
+    if (entries.remove(entry.key, entry)) {
+      toClose.add(entry);
+    }
+  }
+
+  void evictAll() {
+    toClose.addAll(entries.values());
+    entries.clear();
+  }
+
+  /** Spares the statements whose Parse is still in flight, which the server has yet to see. */
+  void evictConfirmed() {
+    for (Entry entry : List.copyOf(entries.values())) {
+      if (entry.columns != null) {
+        evict(entry);
+      }
+    }
+  }
+
+  /** To be called at the start of a segment, where no error can make the server ignore them. */
+  void writeCloses(WireBuffer out) {
+    for (Entry entry = toClose.poll(); entry != null; entry = toClose.poll()) {
+      Frontend.closeStatement(out, entry.name);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.penstock.internal.protocol;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * What a statement's first word says about how to send it. SQL is never changed, and a word that is
+ * not recognised only costs speed.
+ */
+enum StatementKind {
+  /** The server checks that its columns have not changed, so it can be cached. */
+  QUERY,
+
+  /** It may turn the connection over to another sub-protocol. */
+  COPY,
+
+  /** It may drop every prepared statement. */
+  DEALLOCATION,
+
+  /** It may change how the server reads or writes text. */
+  FORMAT_SETTING,
+
+  /** Anything else. FETCH and EXECUTE, for one, can change their columns with no warning. */
+  UTILITY;
+
+  private static final Pattern ALL = Pattern.compile("(?i)\\ball\\b");
+  private static final Pattern FORMAT =
+      Pattern.compile("(?i)\\b(datestyle|client_encoding|names)\\b");
+
+  static StatementKind of(String sql) {
+    return switch (firstWord(sql)) {
+      case "select", "insert", "update", "delete", "merge", "with", "values", "table" -> QUERY;
+      case "copy" -> COPY;
+      case "deallocate", "discard" -> ALL.matcher(sql).find() ? DEALLOCATION : UTILITY;
+      case "set" -> FORMAT.matcher(sql).find() ? FORMAT_SETTING : UTILITY;
+      default -> UTILITY;
+    };
+  }
+
+  private static String firstWord(String sql) {
+    int at = 0;
+    for (int depth = 0; at < sql.length(); at++) {
+      if (sql.startsWith("/*", at)) {
+        depth++;
+        at++;
+      } else if (depth > 0 && sql.startsWith("*/", at)) {
+        depth--;
+        at++;
+      } else if (depth == 0 && sql.startsWith("--", at)) {
+        while (at < sql.length() && sql.charAt(at) != '\n' && sql.charAt(at) != '\r') {
+          at++;
+        }
+      } else if (depth == 0 && Character.isLetter(sql.charAt(at))) {
+        break;
+      }
+    }
+    int end = at;
+    while (end < sql.length() && Character.isLetter(sql.charAt(end))) {
+      end++;
+    }
+    return at < end ? sql.substring(at, end).toLowerCase(Locale.ROOT) : "";
+  }
+}

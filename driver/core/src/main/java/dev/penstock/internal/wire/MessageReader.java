@@ -1,0 +1,142 @@
+package dev.penstock.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Incoming bytes, cut into messages and read in place. The buffer grows with the bytes that arrive,
+ * never with the length that a message claims.
+ */
+public final class MessageReader {
+  private static final int HEADER = 5;
+  private static final int INITIAL_CAPACITY = 8 << 10;
+  private static final int LARGEST_READ = 128 << 10;
+
+  /** The server cannot build a message over 1 GiB. */
+  private static final int LONGEST_MESSAGE = (1 << 30) + HEADER;
+
+  private byte[] data = new byte[INITIAL_CAPACITY];
+  private ByteBuffer view = ByteBuffer.wrap(data);
+  private int start;
+  private int end;
+  private int position;
+  private int messageEnd;
+
+  /** Room for more bytes. Report how many came to {@link #filled}. */
+  public ByteBuffer space() {
+    int unread = end - start;
+    if (end == data.length && (unread > data.length / 2 || data.length < LARGEST_READ)) {
+      moveTo(new byte[(int) Math.min(2L * data.length, LONGEST_MESSAGE + HEADER)]);
+    } else if (data.length > LARGEST_READ && unread < INITIAL_CAPACITY) {
+      moveTo(new byte[LARGEST_READ]);
+    } else if (start > 0) {
+      moveTo(data);
+    }
+    return view.limit(end + Math.min(data.length - end, LARGEST_READ)).position(end);
+  }
+
+  public void filled(int count) {
+    end += count;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // a view belongs to one array
+  private void moveTo(byte[] target) {
+    System.arraycopy(data, start, target, 0, end - start);
+    end -= start;
+    start = 0;
+    if (target != data) {
+      data = target;
+      view = ByteBuffer.wrap(target);
+    }
+  }
+
+  /** Opens the oldest message, if all of it is here. It stays the oldest until {@link #consume}. */
+  public boolean open() {
+    if (end - start < HEADER) {
+      return false;
+    }
+    int length = Bytes.int32(data, start + 1);
+    if (length < 4 || length >= LONGEST_MESSAGE || type() < '1' || type() > 'z') {
+      throw new ProtocolViolation("bytes that are no PostgreSQL message");
+    }
+    if (length >= end - start) {
+      return false;
+    }
+    position = start + HEADER;
+    messageEnd = start + 1 + length;
+    return true;
+  }
+
+  public void consume() {
+    start = messageEnd;
+  }
+
+  public char type() {
+    return (char) data[start];
+  }
+
+  /** The bytes behind {@link #position}, valid until the next {@link #space}. */
+  public byte[] array() {
+    return data;
+  }
+
+  public int position() {
+    return position;
+  }
+
+  public int remaining() {
+    return messageEnd - position;
+  }
+
+  /** Passes over bytes of the open message, and returns where they start. */
+  public int skip(int count) {
+    if (count < 0 || count > remaining()) {
+      throw new ProtocolViolation("a '" + type() + "' message shorter than its contents");
+    }
+    position += count;
+    return position - count;
+  }
+
+  public byte int8() {
+    return data[skip(1)];
+  }
+
+  public int uint16() {
+    return Bytes.int16(data, skip(2)) & 0xffff;
+  }
+
+  public int int32() {
+    return Bytes.int32(data, skip(4));
+  }
+
+  public String cstring() {
+    int length = 0;
+    while (length < remaining() && data[position + length] != 0) {
+      length++;
+    }
+    return new String(data, skip(length + 1), length, UTF_8);
+  }
+
+  public String peekCstring() {
+    int from = position;
+    String text = cstring();
+    position = from;
+    return text;
+  }
+
+  /** A copy of what is left of the open message. */
+  public byte[] rest() {
+    return Arrays.copyOfRange(data, skip(remaining()), messageEnd);
+  }
+
+  /** Whether what is left of the open message is exactly these bytes. */
+  public boolean restEquals(byte[] expected) {
+    return Arrays.equals(data, position, messageEnd, expected, 0, expected.length);
+  }
+
+  public ProtocolViolation unexpected() {
+    return new ProtocolViolation("an unexpected '" + type() + "' message");
+  }
+}

@@ -1,0 +1,5 @@
+/** The entry point of the driver. */
+@NullMarked
+package dev.penstock;
+
+import org.jspecify.annotations.NullMarked;

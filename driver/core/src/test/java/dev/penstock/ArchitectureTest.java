@@ -1,0 +1,70 @@
+package dev.penstock;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses DRIVER =
+      new ClassFileImporter().importPath(Path.of("target/classes"));
+
+  private static final List<String> TOP_DOWN =
+      List.of(
+          "dev.penstock",
+          "dev.penstock.internal.adba",
+          "dev.penstock.internal.pool",
+          "dev.penstock.internal.net",
+          "dev.penstock.internal.protocol",
+          "dev.penstock.internal.codec",
+          "dev.penstock.internal.wire",
+          "dev.penstock.config",
+          "dev.penstock.error");
+
+  @Test
+  void everyClassIsInALayer() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev..")
+        .should()
+        .resideOutsideOfPackages(TOP_DOWN.toArray(String[]::new))
+        .check(DRIVER);
+  }
+
+  @Test
+  void eachLayerUsesOnlyThoseBelowIt() {
+    for (int i = 1; i < TOP_DOWN.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(TOP_DOWN.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(TOP_DOWN.subList(0, i).toArray(String[]::new))
+          .check(DRIVER);
+    }
+  }
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(DRIVER);
+  }
+
+  @Test
+  void theProtocolKnowsNoSocketsThreadsOrClocks() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..protocol", "..codec", "..wire")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.net\\..*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .check(DRIVER);
+  }
+}

@@ -199,7 +199,11 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
     Parameters parameters = new Parameters();
     try {
       for (Series each : series.values()) {
-        parameters.set(each.index, each.values[element], each.type);
+        if (each.values[element] instanceof Lob lob) {
+          lob.bindTo(parameters, each.index, each.type);
+        } else {
+          parameters.set(each.index, each.values[element], each.type);
+        }
       }
     } catch (ClassCastException e) {
       throw new ClassCastException(e.getMessage() + " (batch element " + element + ")");

@@ -20,6 +20,9 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
   private final Parameters parameters = new Parameters();
   private @Nullable List<Promised> promised;
 
+  /** Binds each LOB again in this statement's turn, when earlier operations have changed it. */
+  private @Nullable List<Runnable> lobs;
+
   ParameterizedMember(Group<?, ?> group, String sql) {
     super(group, sql);
   }
@@ -86,7 +89,14 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
 
   private void bind(int index, @Nullable Object value, @Nullable SqlType type) {
     try {
-      parameters.set(index, value, type);
+      if (value instanceof Lob lob) {
+        lob.requireOpen();
+        lob.bindTo(parameters, index, type);
+        lobs = lobs == null ? new ArrayList<>() : lobs;
+        lobs.add(() -> lob.bindTo(parameters, index, type));
+      } else {
+        parameters.set(index, value, type);
+      }
     } catch (RuntimeException e) {
       parameters.reserve(index);
       addDefect(e);
@@ -133,6 +143,14 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
             addDefect(Placeholders.failedStage(parameter.index, thrown));
           }
         });
+  }
+
+  @Override
+  void start() {
+    if (lobs != null) {
+      lobs.forEach(Runnable::run);
+    }
+    super.start();
   }
 
   @Override

@@ -4,6 +4,8 @@ import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.ResultColumn;
 import java.util.NoSuchElementException;
 import jdk.incubator.sql2.Result;
+import jdk.incubator.sql2.SqlBlob;
+import jdk.incubator.sql2.SqlClob;
 import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,10 +58,21 @@ final class RowCursor implements Result.RowColumn, Result.OutColumn {
   @Override
   public <T> @Nullable T get(Class<T> type) {
     ResultColumn column = column();
-    if (type != column.javaType() && AnnotatedColumns.isPresentOn(type)) {
-      return AnnotatedColumns.read(type, this);
+    if (type == column.javaType()) {
+      return column.read(values, offset(), type);
+    } else if (type == SqlBlob.class && column.isOid()) {
+      Long oid = get(Long.class);
+      return oid == null ? null : type.cast(new Blob(source.session.root(), oid));
+    } else if (type == SqlBlob.class && column.javaType() == byte[].class) {
+      byte[] bytes = get(byte[].class);
+      return bytes == null ? null : type.cast(new Blob(source.session.root(), bytes));
+    } else if (type == SqlClob.class && column.javaType() == String.class) {
+      String text = get(String.class);
+      return text == null ? null : type.cast(new Clob(source.session.root(), text));
     }
-    return column.read(values, offset(), type);
+    return AnnotatedColumns.isPresentOn(type)
+        ? AnnotatedColumns.read(type, this)
+        : column.read(values, offset(), type);
   }
 
   @Override

@@ -56,8 +56,16 @@ final class SessionCore {
     }
   }
 
-  /** Whether the session would stand still if the calling thread blocked. */
-  boolean needsThisThread() {
+  /** Throws if the session would stand still while the calling thread blocked. */
+  void requireBlockable() {
+    if (needsThisThread()) {
+      throw new IllegalStateException(
+          "Waiting here would deadlock: this network thread or callback has to complete the stage."
+              + " Chain with thenCompose, or wait on another thread.");
+    }
+  }
+
+  private boolean needsThisThread() {
     return mailbox.isRunningOnThisThread()
         || (completions != null && completions.isRunningOnThisThread())
         || (mailbox.executor() instanceof EventLoop loop

@@ -39,10 +39,8 @@ final class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
   }
 
   private void refuseToDeadlock() {
-    if (!isDone() && session.needsThisThread()) {
-      throw new IllegalStateException(
-          "Waiting here would deadlock: this network thread or callback has to complete the stage."
-              + " Chain with thenCompose, or wait on another thread.");
+    if (!isDone()) {
+      session.requireBlockable();
     }
   }
 }

@@ -13,6 +13,9 @@ public final class Parameters implements Frontend.Values {
   /** The protocol counts parameters in 16 bits. */
   public static final int MAX_COUNT = 65_535;
 
+  /** The hint for an oid, for which ADBA has no name. */
+  public static final SqlType OID = PgType.OID;
+
   private static final Object[] EMPTY = {};
 
   /** A type and a value for each parameter. One array halves the garbage of a short query. */
@@ -51,10 +54,14 @@ public final class Parameters implements Frontend.Values {
     if (2 * index >= slots.length) {
       slots = Arrays.copyOf(slots, Math.max(2 * index + 2, 2 * slots.length));
     }
+    size += sizeOf(type, value) - sizeOf(type(index), slots[2 * index + 1]);
     slots[2 * index] = type;
     slots[2 * index + 1] = value;
     count = Math.max(count, index + 1);
-    size += value == null ? 0 : type.codec.size(value);
+  }
+
+  private static int sizeOf(PgType type, @Nullable Object value) {
+    return value == null ? 0 : type.codec.size(value);
   }
 
   public boolean isSet(int index) {

@@ -9,7 +9,7 @@ public final class Unicode {
     return text.indexOf(0) < 0 && isWellFormed(text);
   }
 
-  static boolean isWellFormed(String text) {
+  public static boolean isWellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (!Character.isSupplementaryCodePoint(text.codePointAt(i))) {

@@ -1,0 +1,68 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Parameters;
+import java.util.Objects;
+import java.util.function.Supplier;
+import jdk.incubator.sql2.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** An operation on a LOB. It is planned in its turn, when the LOB's position is known. */
+class LobMember<T extends @Nullable Object> extends SqlMember<T, Operation<T>>
+    implements Operation<T> {
+  private final Supplier<LobStep<T>> plan;
+  private LobStep.@Nullable Query<T> query;
+  private @Nullable RowCursor row;
+
+  LobMember(Group<?, ?> group, Supplier<LobStep<T>> plan) {
+    super(group, "");
+    this.plan = plan;
+  }
+
+  @Override
+  final Role role() {
+    return Role.BARRIER;
+  }
+
+  @Override
+  final void start() {
+    LobStep<T> step;
+    try {
+      step = plan.get();
+    } catch (RuntimeException e) {
+      failOnClient(e);
+      return;
+    }
+    if (step instanceof LobStep.Done<T> done) {
+      succeed(done.value());
+    } else {
+      query = (LobStep.Query<T>) step;
+      super.start();
+    }
+  }
+
+  @Override
+  public final String sql() {
+    return query == null ? "" : query.sql();
+  }
+
+  @Override
+  public final Parameters parameters(int execution) {
+    return Objects.requireNonNull(query).parameters();
+  }
+
+  @Override
+  public final void onRow(Columns columns, byte[] values) {
+    row = new RowCursor(columns, values, this, 0);
+  }
+
+  @Override
+  final @Nullable T result() {
+    return Objects.requireNonNull(query).read().apply(Objects.requireNonNull(row));
+  }
+
+  @Override
+  public final String toString() {
+    return "LOB operation";
+  }
+}

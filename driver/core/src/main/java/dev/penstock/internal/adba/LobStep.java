@@ -1,0 +1,26 @@
+package dev.penstock.internal.adba;
+
+import dev.penstock.internal.codec.Parameters;
+import java.util.function.Function;
+import jdk.incubator.sql2.Result;
+import org.jspecify.annotations.Nullable;
+
+/** What an operation on a LOB comes down to: a value at hand, or one query and its one row. */
+sealed interface LobStep<T extends @Nullable Object> {
+  <R extends @Nullable Object> LobStep<R> map(Function<T, R> then);
+
+  record Done<T extends @Nullable Object>(@Nullable T value) implements LobStep<T> {
+    @Override
+    public <R extends @Nullable Object> LobStep<R> map(Function<T, R> then) {
+      return new Done<>(then.apply(value));
+    }
+  }
+
+  record Query<T extends @Nullable Object>(
+      String sql, Parameters parameters, Function<Result.Column, T> read) implements LobStep<T> {
+    @Override
+    public <R extends @Nullable Object> LobStep<R> map(Function<T, R> then) {
+      return new Query<>(sql, parameters, read.andThen(then));
+    }
+  }
+}

@@ -29,7 +29,7 @@ enum Contender {
     return this != PENSTOCK && this != PENSTOCK_TIMEOUT && this != LIMIT;
   }
 
-  /** The settings to try in each case, of which the fastest is measured. */
+  /** The settings to measure in each case, of which the fastest is reported. */
   List<String> settings() {
     return this == LIMIT
         ? Stream.of(LimitClient.Waiting.values()).map(Enum::name).toList()

@@ -13,9 +13,9 @@ import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A contender's JVM. It obeys the commands that {@link ContenderProcess} writes, one to a line, and
@@ -34,7 +34,7 @@ final class ContenderMain {
       ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
   private final Contender contender;
-  private @Nullable Client client;
+  private final Map<String, Client> clientsBySetting = new HashMap<>();
 
   private ContenderMain(Contender contender) {
     this.contender = contender;
@@ -62,7 +62,8 @@ final class ContenderMain {
                         Workload.valueOf(command[1]),
                         Integer.parseInt(command[2]),
                         Boolean.parseBoolean(command[3])),
-                    Duration.parse(command[4]));
+                    Duration.parse(command[4]),
+                    command[5]);
             case "compiling" ->
                 String.valueOf(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
             case "disconnect" -> disconnect();
@@ -75,21 +76,22 @@ final class ContenderMain {
   }
 
   private String connect(Address address, String setting) throws IOException, SQLException {
-    client = contender.connect(address, setting);
+    clientsBySetting.put(setting, contender.connect(address, setting));
     return "";
   }
 
   private String disconnect() throws Exception {
-    Client open = client;
-    client = null;
-    if (open != null) {
-      open.close();
+    List<Client> open = List.copyOf(clientsBySetting.values());
+    clientsBySetting.clear();
+    for (Client client : open) {
+      client.close();
     }
     return "";
   }
 
-  private String turn(Load load, Duration length) throws Problem, InterruptedException {
-    var turn = new Turn(Objects.requireNonNull(client), load);
+  private String turn(Load load, Duration length, String setting)
+      throws Problem, InterruptedException {
+    var turn = new Turn(Objects.requireNonNull(clientsBySetting.get(setting)), load);
     Map<Long, Long> allocatedBefore = allocatedByThread();
     long cpuBefore = SYSTEM.getProcessCpuTime();
     long start = System.nanoTime();

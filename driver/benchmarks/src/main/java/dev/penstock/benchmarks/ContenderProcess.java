@@ -63,16 +63,16 @@ final class ContenderProcess implements AutoCloseable {
   }
 
   void connect(Address address, String setting) throws IOException, Problem {
-    ask("disconnect");
     ask("connect", address.host(), address.port(), address.database(), address.user(), setting);
   }
 
+  /** Closes the connections of all settings. */
   void disconnect() throws IOException, Problem {
     ask("disconnect");
   }
 
-  Sample turn(Load load, Duration length) throws IOException, Problem {
-    String reply = ask("turn", load.workload(), load.lanes(), load.threads(), length);
+  Sample turn(Load load, Duration length, String setting) throws IOException, Problem {
+    String reply = ask("turn", load.workload(), load.lanes(), load.threads(), length, setting);
     long[] figures = Stream.of(reply.split(" ", -1)).mapToLong(Long::parseLong).toArray();
     return new Sample(
         figures[0] * load.workload().unitsPerRequest, figures[1], figures[2], figures[3], 0);

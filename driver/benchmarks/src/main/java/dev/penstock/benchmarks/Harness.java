@@ -33,25 +33,26 @@ final class Harness implements AutoCloseable {
     for (Case row : cases) {
       for (Contender contender : row.contenders()) {
         progress.step("warming up " + contender + " on " + row.name());
-        long share = cases.stream().filter(other -> other.contenders().contains(contender)).count();
-        attempt(
-            new Score(contender),
-            process -> {
-              for (String setting : contender.settings()) {
-                process.connect(database.address(), setting);
-                checkedTurn(
-                    process,
-                    row.load(),
-                    pace.warmUp().dividedBy(share * contender.settings().size()));
-              }
-              process.disconnect();
-            });
+        long parts =
+            contender.settings().size()
+                * cases.stream().filter(other -> other.contenders().contains(contender)).count();
+        for (Score score : emptyScores(contender)) {
+          attempt(
+              score,
+              process -> {
+                process.connect(database.address(), score.setting);
+                checkedTurn(score, row.load(), pace.warmUp().dividedBy(parts));
+              });
+        }
+        disconnect(contender);
       }
     }
   }
 
+  /** Returns each contender's score at its fastest setting. */
   List<Score> measure(Case row, Progress progress) throws IOException, SQLException {
-    List<Score> scores = row.contenders().stream().map(Score::new).toList();
+    var scores = new ArrayList<Score>();
+    row.contenders().forEach(contender -> scores.addAll(emptyScores(contender)));
     Address server = database.address();
     try (Relay relay = Relay.to(server.host(), server.port(), row.delay())) {
       Address address = row.delay().isZero() ? server : server.withPort(relay.port());
@@ -59,31 +60,29 @@ final class Harness implements AutoCloseable {
         attempt(
             score,
             process -> {
-              score.setting = fastestSetting(score.contender, process, address, row.load());
               process.connect(address, score.setting);
-              settle(process, row.load());
+              settle(score, row.load());
             });
       }
-      var order = new ArrayList<>(scores);
       for (int turn = 1; turn <= pace.turns(); turn++) {
         progress.step(row.name() + ", turn " + turn + " of " + pace.turns());
-        for (Score score : order) {
+        // Nobody always follows the same neighbour, or inherits its leftovers.
+        Collections.shuffle(scores);
+        for (Score score : scores) {
           attempt(
               score,
               process -> {
                 long before = relay.roundTrips();
-                Sample sample = checkedTurn(process, row.load(), pace.turn());
+                Sample sample = checkedTurn(score, row.load(), pace.turn());
                 score.samples.add(sample.withRoundTrips(relay.roundTrips() - before));
               });
         }
-        // Nobody always follows the same neighbour, or inherits its leftovers.
-        Collections.shuffle(order);
       }
-      for (Score score : scores) {
-        attempt(score, ContenderProcess::disconnect);
+      for (Contender contender : row.contenders()) {
+        disconnect(contender);
       }
     }
-    return scores;
+    return row.contenders().stream().map(contender -> best(contender, scores)).toList();
   }
 
   @Override
@@ -91,44 +90,40 @@ final class Harness implements AutoCloseable {
     processes.values().forEach(ContenderProcess::close);
   }
 
-  private String fastestSetting(
-      Contender contender, ContenderProcess process, Address address, Load load)
-      throws IOException, SQLException, Problem {
-    List<String> settings = contender.settings();
-    if (settings.size() == 1) {
-      return settings.get(0);
-    }
-    List<Score> trials = settings.stream().map(setting -> new Score(contender, setting)).toList();
-    for (int round = 0; round <= pace.turns() / 2; round++) {
-      for (Score trial : trials) {
-        process.connect(address, trial.setting);
-        trial.samples.add(checkedTurn(process, load, pace.turn().dividedBy(3)));
-      }
-    }
-    return Collections.max(trials, Comparator.comparingDouble(Score::medianRate)).setting;
+  private static List<Score> emptyScores(Contender contender) {
+    return contender.settings().stream().map(setting -> new Score(contender, setting)).toList();
+  }
+
+  /** A problem at any setting outweighs every rate. */
+  private static Score best(Contender contender, List<Score> scores) {
+    return scores.stream()
+        .filter(score -> score.contender == contender)
+        .max(
+            Comparator.comparingDouble(
+                score -> score.isRanked() ? score.medianRate() : Double.POSITIVE_INFINITY))
+        .orElseThrow();
   }
 
   /** Runs unmeasured turns: one to log in and prepare, and more while the JIT is still busy. */
-  private void settle(ContenderProcess process, Load load)
-      throws IOException, SQLException, Problem {
+  private void settle(Score score, Load load) throws IOException, SQLException, Problem {
+    ContenderProcess process = process(score.contender);
     for (int turn = 0; turn < 2 * pace.turns(); turn++) {
       Duration before = process.timeCompiling();
-      checkedTurn(process, load, pace.turn());
+      checkedTurn(score, load, pace.turn());
       if (process.timeCompiling().minus(before).compareTo(pace.turn().dividedBy(10)) < 0) {
         return;
       }
     }
   }
 
-  private Sample checkedTurn(ContenderProcess process, Load load, Duration length)
+  private Sample checkedTurn(Score score, Load load, Duration length)
       throws IOException, SQLException, Problem {
     Workload workload = load.workload();
-    if (workload.rowsStored == 0) {
-      return process.turn(load, length);
+    Sample sample = process(score.contender).turn(load, length, score.setting);
+    if (workload.rowsStored > 0) {
+      database.verifyStored(sample.units() / workload.unitsPerRequest * workload.rowsStored);
+      database.clear();
     }
-    database.clear();
-    Sample sample = process.turn(load, length);
-    database.verifyStored(sample.units() / workload.unitsPerRequest * workload.rowsStored);
     return sample;
   }
 
@@ -137,17 +132,30 @@ final class Harness implements AutoCloseable {
     if (!score.isRanked()) {
       return;
     }
-    ContenderProcess process = processes.get(score.contender);
-    if (process == null) {
-      process = new ContenderProcess(score.contender, jvmOptions);
-      processes.put(score.contender, process);
-    }
     try {
-      step.run(process);
+      step.run(process(score.contender));
     } catch (Problem problem) {
       score.problem = problem.getMessage();
       database.endOpenTransactions();
+      database.clear();
     }
+  }
+
+  private void disconnect(Contender contender) throws IOException {
+    try {
+      process(contender).disconnect();
+    } catch (Problem problem) {
+      System.err.println(contender + " could not disconnect: " + problem.getMessage());
+    }
+  }
+
+  private ContenderProcess process(Contender contender) throws IOException {
+    ContenderProcess process = processes.get(contender);
+    if (process == null) {
+      process = new ContenderProcess(contender, jvmOptions);
+      processes.put(contender, process);
+    }
+    return process;
   }
 
   private interface Step {

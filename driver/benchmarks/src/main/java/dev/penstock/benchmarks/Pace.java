@@ -10,7 +10,7 @@ import java.time.Duration;
  * @param turns how many turns of each contender are measured in each case
  */
 record Pace(Duration warmUp, Duration turn, int turns) {
-  static final Pace QUICK = new Pace(Duration.ofSeconds(3), Duration.ofMillis(100), 5);
-  static final Pace DEFAULT = new Pace(Duration.ofSeconds(8), Duration.ofMillis(150), 15);
+  static final Pace QUICK = new Pace(Duration.ofMillis(2500), Duration.ofMillis(80), 5);
+  static final Pace DEFAULT = new Pace(Duration.ofSeconds(8), Duration.ofMillis(125), 15);
   static final Pace FULL = new Pace(Duration.ofSeconds(20), Duration.ofMillis(400), 41);
 }

@@ -5,16 +5,12 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One contender's turns in one case, or the problem that took it out. */
+/** One contender's turns at one setting in one case, or the problem that took it out. */
 final class Score {
   final Contender contender;
   final List<Sample> samples = new ArrayList<>();
-  String setting;
+  final String setting;
   @Nullable String problem;
-
-  Score(Contender contender) {
-    this(contender, "");
-  }
 
   Score(Contender contender, String setting) {
     this.contender = contender;

@@ -38,7 +38,7 @@ class ReportTest {
   }
 
   private static Score score(Contender contender, long... rates) {
-    var score = new Score(contender);
+    var score = new Score(contender, "");
     for (long rate : rates) {
       score.samples.add(new Sample(rate, 1_000_000_000, rate * 2000, rate * 64, 0));
     }

@@ -97,12 +97,10 @@ final class BareSocket {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Yielding is tried, and kept only where it is fastest.
   private void awaitReplies() throws IOException {
     switch (answers.isEmpty() ? Waiting.SLEEP : waiting) {
       case SLEEP -> sleep();
       case SPIN -> Thread.onSpinWait();
-      case YIELD -> Thread.yield();
       case SHORT_PAUSE -> LockSupport.parkNanos(10_000);
       case LONG_PAUSE -> LockSupport.parkNanos(150_000);
     }

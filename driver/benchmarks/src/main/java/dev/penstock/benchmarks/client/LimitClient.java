@@ -86,8 +86,6 @@ public final class LimitClient implements Client {
     SLEEP,
     /** Polls without rest. */
     SPIN,
-    /** Polls, but lets any other thread run first. */
-    YIELD,
     /** Lets replies gather, for about 60 µs with Linux's timer slack. */
     SHORT_PAUSE,
     /** Lets replies gather for about 200 µs. */

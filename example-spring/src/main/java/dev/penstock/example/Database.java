@@ -1,5 +1,6 @@
 package dev.penstock.example;
 
+import dev.penstock.config.PenstockSessionProperty;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
@@ -37,6 +38,7 @@ final class Database {
     return Objects.requireNonNull(factory, "penstock-driver is not on the class path")
         .builder()
         .url(url)
+        .defaultSessionProperty(PenstockSessionProperty.CONNECT_TIMEOUT, PATIENCE)
         .defaultSessionProperty(AdbaSessionProperty.NETWORK_TIMEOUT, PATIENCE)
         .build();
   }

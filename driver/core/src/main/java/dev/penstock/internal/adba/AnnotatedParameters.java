@@ -53,6 +53,19 @@ final class AnnotatedParameters {
     return new Getter(method, annotation.marker(), sqlType(annotation.sqlType(), method));
   }
 
+  /** In source code a nested class's name has a dot where its binary name has a dollar. */
+  private static Class<?> load(String name, @Nullable ClassLoader loader)
+      throws ClassNotFoundException {
+    try {
+      return Class.forName(name, true, loader);
+    } catch (ClassNotFoundException e) {
+      if (!name.contains(".")) {
+        throw e;
+      }
+      return load(name.replaceFirst("\\.([^.]*)$", "\\$$1"), loader);
+    }
+  }
+
   private static @Nullable SqlType sqlType(String name, Method method) {
     int dot = name.lastIndexOf('.');
     try {
@@ -60,7 +73,7 @@ final class AnnotatedParameters {
         return name.equals("<default>") ? null : AdbaType.valueOf(name);
       }
       ClassLoader loader = method.getDeclaringClass().getClassLoader();
-      Class<?> holder = Class.forName(name.substring(0, dot), true, loader);
+      Class<?> holder = load(name.substring(0, dot), loader);
       return (SqlType) holder.getField(name.substring(dot + 1)).get(null);
     } catch (ReflectiveOperationException | IllegalArgumentException | ClassCastException e) {
       throw new IllegalArgumentException(

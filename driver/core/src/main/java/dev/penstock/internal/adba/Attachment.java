@@ -5,7 +5,6 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.protocol.Failures;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.logging.Level;
 import jdk.incubator.sql2.Session.Lifecycle;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
@@ -136,11 +135,6 @@ final class Attachment implements Connection.Listener {
   @Override
   public void onProgress() {
     session.scheduler.advance();
-  }
-
-  @Override
-  public void onNotice(String message) {
-    session.root().log().log(Level.FINE, "Notice: {0}", message);
   }
 
   /** Gives the connection back, and runs the task in the mailbox once it has been reset. */

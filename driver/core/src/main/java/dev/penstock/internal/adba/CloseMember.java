@@ -58,10 +58,13 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
     // Like a bare end operation, a commit here is skipped after a failure that nothing caught.
     boolean mayCommit =
         session.settings.commitOnClose() && (chain == null || chain.failure == null);
-    if (!session.scheduler.endTransaction(mayCommit)
-        || !connection.mayBeInTransaction()
-        || !connection.isReady()) {
+    if (!session.scheduler.endTransaction(mayCommit) || !connection.mayBeInTransaction()) {
       session.attachment.release(connection, () -> finish(null));
+      return;
+    } else if (connection.isBusy()) {
+      String message =
+          "Nothing was committed on close: a statement that timed out is still running.";
+      onCommitted(connection, Failures.of(Failures.CANCELLED, message));
       return;
     }
     Command commit = Command.of("COMMIT", Request.Form.STATEMENT, Request.Scope.ALONE);

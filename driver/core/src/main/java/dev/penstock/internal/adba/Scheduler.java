@@ -132,10 +132,9 @@ final class Scheduler {
     Transaction in = member.role() == Role.GROUP ? transaction : transactionOf(member);
     Chain chain = group.chainIn(in);
     Throwable obstacle = obstacle(member, group, in, chain);
-    boolean sends =
-        member.role() == Role.TRANSACTION_END || (obstacle == null && member instanceof Request);
+
     if ((obstacle != null ? !started.isEmpty() : mustWait(member, group, in))
-        || (sends && connection != null && !connection.isReady())) {
+        || waitsForRoom(member, obstacle)) {
       return false;
     }
     group.waiting.remove(member);
@@ -218,6 +217,17 @@ final class Scheduler {
       case STATEMENT -> catchPending;
       case GROUP -> catchPending || member.timeoutNanos > 0;
       case TRANSACTION_END -> in == null || !in.begun || in.userCodeRunning > 0;
+    };
+  }
+
+  private boolean waitsForRoom(Member<?, ?> member, @Nullable Throwable obstacle) {
+    if (connection == null || connection.isReady()) {
+      return false;
+    }
+    return switch (member.role()) {
+      case TRANSACTION_END -> true;
+      case CLOSE -> !connection.isBusy(); // what still runs by then has been given up on
+      default -> obstacle == null && member instanceof Request;
     };
   }
 

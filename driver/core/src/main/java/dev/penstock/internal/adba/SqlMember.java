@@ -117,6 +117,11 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   }
 
   @Override
+  public final void onNotice(String message) {
+    log().log(Level.FINE, () -> "Notice: " + message);
+  }
+
+  @Override
   public final void onSuccess() {
     if (isResolved()) {
       return;

@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * call it.
  */
 public final class Connection {
-  /** From this many requests in flight, the server has work enough for the reader to pause. */
-  private static final int GATHER_FROM = Integer.getInteger("gatherFrom", 24);
 
   /** Whoever is using the connection. */
   public interface Listener {
@@ -33,8 +31,6 @@ public final class Connection {
     /** Requests may have settled, or room been made. What is sent now joins the next write. */
     default void onProgress() {}
 
-    default void onNotice(String message) {}
-
     /** Called once, before the requests in flight fail. One last onProgress follows them. */
     default void onLost(PenstockException cause) {}
   }
@@ -42,6 +38,7 @@ public final class Connection {
   private final MessageReader in = new MessageReader();
   private final WireBuffer out = new WireBuffer();
   private final CompletableFuture<Connection> opened = new CompletableFuture<>();
+  private final Gathering gathering = new Gathering();
   private final Runnable flush = this::flush;
   private final EventLoop loop;
   private final ConnectionSettings settings;
@@ -62,7 +59,7 @@ public final class Connection {
     this.loop = loop;
     this.settings = settings;
     this.onClosed = onClosed;
-    pipeline = new Pipeline(out, settings.statementCacheSize(), this::onNotice);
+    pipeline = new Pipeline(out, settings.statementCacheSize());
     watchdog = new Watchdog(this, pipeline, loop);
     silence = new SilenceAlarm(loop, settings.networkTimeout(), this::die);
   }
@@ -185,10 +182,6 @@ public final class Connection {
     }
   }
 
-  private void onNotice(String message) {
-    listener.onNotice(message);
-  }
-
   private void onSocketReady() {
     try {
       if (closed) {
@@ -221,9 +214,7 @@ public final class Connection {
     } else if (count > 0) {
       silence.reset();
       dispatch(from);
-      if (pipeline.inFlight() >= GATHER_FROM && count < 32 << 10) {
-        loop.letRepliesGather();
-      }
+      gathering.onRead(count, pipeline.inFlight());
     }
     return count;
   }
@@ -266,6 +257,7 @@ public final class Connection {
           watchdog.watch();
           silence.expectReply(pipeline.inFlight() > 0 && link.isReading());
           write(link);
+          loop.pauseBeforeReading(gathering.nextPause(pipeline.inFlight()));
         }
       } else {
         flushDue = false;

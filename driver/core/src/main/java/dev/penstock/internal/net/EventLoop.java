@@ -30,8 +30,6 @@ public final class EventLoop implements Executor {
   @SuppressWarnings("UnnecessaryLambda") // it is known by its identity
   private static final Runnable END_OF_TURN = () -> {};
 
-  private static final long GATHER_NANOS = Long.getLong("gather", 20_000);
-
   private static final int AWAKE = 0;
   private static final int SELECTING = 1;
   private static final int GATHERING = 2;
@@ -72,7 +70,7 @@ public final class EventLoop implements Executor {
   private final Selector selector;
   private final NetworkThread thread;
   private long timersMade;
-  private boolean gather;
+  private long pauseNanos;
   private volatile boolean stopping;
   private volatile boolean stopped;
 
@@ -133,12 +131,9 @@ public final class EventLoop implements Executor {
     flushes.add(flush);
   }
 
-  /**
-   * Asks for a short pause before the next read. A server pays to wake a reader that sleeps on its
-   * socket, so with many replies on their way both sides gain if they are left to gather.
-   */
-  void letRepliesGather() {
-    gather = selector.keys().size() == 1;
+  /** A task ends the pause early, and a loop with other sockets to serve does not take it. */
+  void pauseBeforeReading(long nanos) {
+    pauseNanos = nanos > 0 && selector.keys().size() == 1 ? nanos : 0;
   }
 
   SelectionKey register(SocketChannel channel, int interest, Runnable onReady)
@@ -174,8 +169,9 @@ public final class EventLoop implements Executor {
 
   private void select() throws IOException {
     Thread.interrupted(); // a callback may leave the flag set, and then nothing would block
-    boolean gathering = gather;
-    gather = false;
+    long pause = pauseNanos;
+    pauseNanos = 0;
+    boolean gathering = pause > 0;
     sleep.set(gathering ? GATHERING : SELECTING);
     boolean idle = tasks.isEmpty() && flushes.isEmpty();
     if (idle && !gathering) {
@@ -185,7 +181,7 @@ public final class EventLoop implements Executor {
       sleep.set(AWAKE);
     } else {
       if (idle) {
-        LockSupport.parkNanos(GATHER_NANOS);
+        LockSupport.parkNanos(pause);
       }
       sleep.set(AWAKE);
       selector.selectNow(onSelected);

@@ -8,7 +8,6 @@ import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ public final class Pipeline {
   private final ArrayDeque<Exchange> inFlight = new ArrayDeque<>();
   private final WireBuffer out;
   private final Backend backend;
-  private final Consumer<String> notices;
 
   /** The newest exchange, while it has more to write. */
   private @Nullable Exchange writer;
@@ -41,10 +39,9 @@ public final class Pipeline {
   private boolean fenced;
   private boolean mayBeInTransaction;
 
-  public Pipeline(WireBuffer out, int statementCacheSize, Consumer<String> notices) {
+  public Pipeline(WireBuffer out, int statementCacheSize) {
     this.out = out;
     this.backend = new Backend(statementCacheSize);
-    this.notices = notices;
   }
 
   public Backend backend() {
@@ -162,7 +159,7 @@ public final class Pipeline {
       case 'E' -> onError(Failures.readFields(in));
       case 'G', 'H' -> oldest(in).onCopy(in.type() == 'G', out);
       case 'S' -> backend.onParameterStatus(in);
-      case 'N' -> notices.accept(Failures.readFields(in).getOrDefault('M', ""));
+      case 'N' -> onNotice(in);
       // ParseComplete, CloseComplete, ParameterDescription, a notification, CopyData, CopyDone
       case '1', '3', 't', 'A', 'd', 'c' -> {}
       default -> throw in.unexpected();
@@ -186,6 +183,13 @@ public final class Pipeline {
         unansweredBegin = null;
       }
       exchange.request.onSuccess();
+    }
+  }
+
+  private void onNotice(MessageReader in) {
+    Exchange exchange = inFlight.peek();
+    if (exchange != null) {
+      exchange.request.onNotice(Failures.readFields(in).getOrDefault('M', ""));
     }
   }
 

@@ -69,6 +69,9 @@ public interface Request {
   /** A statement has ended, though its work may yet fail to commit. */
   default void onCommandComplete(CommandTag tag) {}
 
+  /** The server has said something that is no error. */
+  default void onNotice(String message) {}
+
   /** The timeout has long passed with no answer. The outcome still follows, if it ever comes. */
   default void onOverdue() {}
 

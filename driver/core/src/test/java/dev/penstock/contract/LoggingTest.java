@@ -6,6 +6,7 @@ import static dev.penstock.contract.Queries.value;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.submit;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import java.util.function.Consumer;
 import java.util.logging.Level;
@@ -32,6 +33,16 @@ class LoggingTest extends Fixture {
             log.text(
                 Level.INFO, Level.CONFIG, Level.FINE, Level.FINER, Level.FINEST, Level.WARNING))
         .doesNotContain("private value");
+  }
+
+  @Test
+  void groupsOwnLoggerReplacesTheInheritedOne() {
+    var own = new LogCapture();
+    session.logger(log.logger);
+    doOneOfEverything(session.operationGroup().logger(own.logger));
+    assertThat(own.text(Level.FINE, Level.WARNING)).contains("hello", "user bug");
+    assertThat(log.text(Level.FINE, Level.WARNING)).doesNotContain("hello", "user bug");
+    assertThatNullPointerException().isThrownBy(() -> session.logger(null));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.penstock.contract;
 
 import static dev.penstock.contract.Queries.query;
 import static dev.penstock.contract.Queries.row;
+import static jdk.incubator.sql2.AdbaType.BIGINT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +13,7 @@ import jdk.incubator.sql2.AdbaType;
 import jdk.incubator.sql2.Result.RowColumn;
 import jdk.incubator.sql2.SqlColumns;
 import jdk.incubator.sql2.SqlParameter;
+import jdk.incubator.sql2.SqlType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +28,15 @@ public class MappingTest extends Fixture {
     @SqlColumns({"name", "id"})
     public static Label of(String name, int id) {
       return new Label(name + "#" + id);
+    }
+  }
+
+  public static final class Wide {
+    public static final SqlType TYPE = BIGINT;
+
+    @SqlParameter(marker = "1", sqlType = "dev.penstock.contract.MappingTest.Wide.TYPE")
+    public int value() {
+      return 4;
     }
   }
 
@@ -70,6 +81,11 @@ public class MappingTest extends Fixture {
     row(query(session, "select $1, $2, $3").set(prefix, new Arguments()))
         .forEach(c -> values.add(c.get()));
     assertThat(values).containsExactly(1, (short) 2, new BigDecimal(3));
+  }
+
+  @Test
+  void typeMayBeAConstantOfANestedClass() {
+    assertThat(row(query(session, "select $1").set("$", new Wide())).<Object>get()).isEqualTo(4L);
   }
 
   @Test

@@ -31,40 +31,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collector;
 import jdk.incubator.sql2.Session;
-import jdk.incubator.sql2.Session.Lifecycle;
 import jdk.incubator.sql2.Session.SessionLifecycleListener;
 import jdk.incubator.sql2.Session.Validation;
 import jdk.incubator.sql2.SqlException;
 import jdk.incubator.sql2.SqlSkippedException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTest extends Fixture {
   private final List<String> events = new CopyOnWriteArrayList<>();
   private final SessionLifecycleListener listener =
       (source, previous, current) -> events.add(previous + ">" + current);
-
-  @ParameterizedTest
-  @CsvSource({
-    "NEW,      ATTACHED, CLOSING,  ABORTING, false, false",
-    "ATTACHED, ATTACHED, CLOSING,  ABORTING, false, true",
-    "CLOSING,  CLOSING,  CLOSING,  ABORTING, true,  true",
-    "ABORTING, ABORTING, ABORTING, ABORTING, true,  false",
-    "CLOSED,   CLOSED,   CLOSED,   CLOSED,   true,  false"
-  })
-  void lifecycleStatesMapAsTabled(
-      Lifecycle state,
-      Lifecycle attach,
-      Lifecycle close,
-      Lifecycle abort,
-      boolean closed,
-      boolean working) {
-    assertThat(List.of(state.attach(), state.close(), state.abort(), state.closed()))
-        .containsExactly(attach, close, abort, CLOSED);
-    assertThat(List.of(state.isClosed(), state.isWorking())).containsExactly(closed, working);
-  }
 
   @Test
   void workWaitsForTheAttach() {

@@ -19,12 +19,12 @@ final class LoadTest {
   public static void main(String[] args) throws InterruptedException {
     try {
       run(Path.of(args[0]), Path.of(args[1]), Schedule.named(args[2]), args[3], args[4]);
+      System.exit(0);
     } catch (LoadTestException | UncheckedIOException | IllegalStateException e) {
       fail(String.valueOf(e.getMessage()));
     } catch (IOException | SQLException e) {
       fail(e.toString());
     }
-    System.exit(0);
   }
 
   private static void run(Path project, Path out, Schedule schedule, String delayMillis, String url)
@@ -48,7 +48,19 @@ final class LoadTest {
   }
 
   private static void fail(String reason) {
-    System.err.println("jmeter/run: failed. " + reason);
-    System.exit(1);
+    // After Ctrl-C, requests fail only because the service is being stopped.
+    if (!isExiting()) {
+      System.err.println("jmeter/run: failed. " + reason);
+      System.exit(1);
+    }
+  }
+
+  private static boolean isExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(new Thread());
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.penstock.loadtest;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.prefs.Preferences;
 import org.apache.jmeter.engine.StandardJMeterEngine;
 import org.apache.jmeter.save.SaveService;
 import org.apache.jmeter.util.JMeterUtils;
@@ -20,6 +21,8 @@ final class Plan {
     this.url = url;
     Path home = module.resolve("target/jmeter-home");
     System.setProperty("java.awt.headless", "true");
+    // JMeter's threads load these, and each prints a trace if Ctrl-C has come first.
+    Preferences.userRoot();
     JMeterUtils.setJMeterHome(home.toString());
     JMeterUtils.loadJMeterProperties(home.resolve("bin/jmeter.properties").toString());
   }

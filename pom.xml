@@ -107,6 +107,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>
         <plugin>

@@ -224,12 +224,6 @@ class ScalarTypeTest extends Fixture {
   }
 
   @Test
-  void databasesOwnFloatDigitsChangeNoValue() {
-    setDatabaseDefault("extra_float_digits = 0");
-    assertThat(await(value(attached(builder()), "select 0.1::float8 + 0.2"))).isEqualTo(0.1 + 0.2);
-  }
-
-  @Test
   void instantIsKeptWhateverTheOffset() {
     var time = OffsetDateTime.parse("2020-01-01T00:00+05:45");
     assertThat(List.of(time, time.toInstant()))

@@ -191,9 +191,10 @@ final class Scheduler {
     if (earlier != null) {
       return Member.skip(earlier);
     }
-    return group.isOutOfTime()
-        ? Failures.of(Failures.CANCELLED, "The group's timeout passed before this was sent.")
-        : member.defect();
+    if (group.isOutOfTime()) {
+      return Failures.of(Failures.CANCELLED, "The group's timeout passed before this was sent.");
+    }
+    return group.isUndecided() ? null : member.defect();
   }
 
   private boolean mustWait(Member<?, ?> member, Group<?, ?> group, @Nullable Transaction in) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.protocol.Request;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import jdk.incubator.sql2.Submission;
@@ -125,6 +126,8 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   public final void onSuccess() {
     if (isResolved()) {
       return;
+    } else if (transaction != null && scope() == Scope.TRANSACTION) {
+      transaction.serverFailure = null;
     }
     beforeResult();
     if (spoiled == null) {
@@ -148,9 +151,9 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public void onFailure(RuntimeException failure) {
     Transaction in = transaction;
-    if (!(failure instanceof PenstockException)) {
+    if (!(failure instanceof PenstockException reported)) {
       failOnClient(failure);
-    } else if (in != null && Failures.hasState(failure, Failures.TRANSACTION_FAILED)) {
+    } else if (in != null && isSkip(reported, in)) {
       fail(skip(causeOfSkip(in.serverFailure == null ? failure : in.serverFailure)));
     } else {
       if (in != null) {
@@ -158,6 +161,17 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       }
       fail(failure);
     }
+  }
+
+  /** A failed transaction refuses a statement with 25P02, unless it has a syntax error. */
+  private boolean isSkip(PenstockException failure, Transaction in) {
+    return Failures.hasState(failure, Failures.TRANSACTION_FAILED)
+        || (in.serverFailure != null && !failure.mayHaveRun() && earlierFailure() != null);
+  }
+
+  /** A failure that would have skipped it, had that been known when it was sent. */
+  final @Nullable Throwable earlierFailure() {
+    return chain != null && chain.failure != null ? chain.failure : group().reasonToSkip();
   }
 
   @Override
@@ -169,7 +183,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   }
 
   private Throwable causeOfSkip(Throwable otherwise) {
-    return chain != null && chain.failure != null ? chain.failure : otherwise;
+    return Objects.requireNonNullElse(earlierFailure(), otherwise);
   }
 
   @Override

@@ -24,7 +24,7 @@ final class Transaction implements TransactionCompletion {
   /** If BEGIN failed there is no transaction, and nothing of it may run. */
   @Nullable Throwable beginFailure;
 
-  /** What last put the transaction into the server's failed state. */
+  /** What put the transaction into the server's failed state, while it is in it. */
   @Nullable Throwable serverFailure;
 
   private boolean rollbackOnly;

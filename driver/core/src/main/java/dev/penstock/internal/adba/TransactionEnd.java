@@ -102,8 +102,7 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
       revise(null, refusal, false);
     } else if (value() == TransactionOutcome.ROLLBACK) {
       // It may have left before the failure that skips it was known.
-      Throwable earlier = chain != null ? chain.failure : null;
-      earlier = earlier != null ? earlier : group().reasonToSkip();
+      Throwable earlier = earlierFailure();
       if (earlier != null) {
         revise(null, skip(earlier), false);
       }

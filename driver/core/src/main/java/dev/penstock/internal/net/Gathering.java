@@ -6,19 +6,17 @@ package dev.penstock.internal.net;
  * once.
  */
 final class Gathering {
-  /** With fewer in flight, even a slow server would run dry during the shortest pause. */
-  private static final int FEWEST_IN_FLIGHT = Integer.getInteger("from", 8);
+  /** Linux adds 50 microseconds of slack. Longer pauses gain little, and slow a distant link. */
+  private static final long PAUSE_NANOS = 10_000;
 
-  /** Well under what the fastest server spends on a request. */
-  private static final long NANOS_PER_REQUEST = Long.getLong("per", 500);
-
-  private static final long LONGEST_PAUSE = Long.getLong("max", 100_000);
+  /** With fewer in flight, even a slow server would run dry during a pause. */
+  private static final int FEWEST_IN_FLIGHT = 12;
 
   /** A read this large is already worth its system call. */
   private static final int LARGE_READ = 32 << 10;
 
   /** How many pauses to forgo after one that let the server run dry. */
-  private static final int PENALTY = Integer.getInteger("penalty", 16);
+  private static final int PENALTY = 16;
 
   private boolean repliesFlowing;
   private boolean paused;
@@ -32,7 +30,7 @@ final class Gathering {
     paused = false;
   }
 
-  /** How many nanoseconds to pause before the next read, to which the system adds its slack. */
+  /** How many nanoseconds to pause before the next read. */
   long nextPause(int inFlight) {
     boolean worthwhile = repliesFlowing && inFlight >= FEWEST_IN_FLIGHT;
     repliesFlowing = false;
@@ -40,6 +38,6 @@ final class Gathering {
     if (worthwhile && forgo > 0) {
       forgo--;
     }
-    return paused ? Math.min(inFlight * NANOS_PER_REQUEST, LONGEST_PAUSE) : 0;
+    return paused ? PAUSE_NANOS : 0;
   }
 }

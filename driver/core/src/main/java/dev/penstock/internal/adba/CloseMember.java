@@ -67,7 +67,7 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
       onCommitted(connection, Failures.of(Failures.CANCELLED, message));
       return;
     }
-    Command commit = Command.of("COMMIT", Request.Form.STATEMENT, Request.Scope.ALONE);
+    Command commit = Command.of("COMMIT", Request.Form.SCRIPT, Request.Scope.ALONE);
     commit.done().whenComplete((done, failure) -> onCommitted(connection, failure));
     connection.send(commit);
   }

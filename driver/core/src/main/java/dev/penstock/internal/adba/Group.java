@@ -38,6 +38,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   private @Nullable Future<?> budgetTimer;
   private long deadline;
   private boolean declined;
+  private boolean conditionFailed;
   private boolean arrived;
   private boolean closed;
 
@@ -84,7 +85,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
           (outcome, thrown) -> {
             if (refusal == null && thrown != null) {
               refusal = skip(thrown);
-              markFailedOnClient();
+              conditionFailed = true;
             }
             declined = thrown == null && !Boolean.TRUE.equals(outcome);
           });
@@ -194,6 +195,9 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   final void conclude() {
     if (budgetTimer != null) {
       budgetTimer.cancel(false);
+    }
+    if (conditionFailed && (outerChain == null || outerChain.failure == null)) {
+      markFailedOnClient();
     }
     Throwable failure = refusal;
     if (failure == null && outerChain != null && outerChain.failure != null) {

@@ -248,8 +248,13 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
     published = true;
   }
 
+  /** Makes a withdrawn member keep its place until it is resolved again. Its outcome stands. */
+  final void holdPlace() {
+    resolved = false;
+  }
+
   CompletableFuture<Boolean> tryCancel() {
-    if (resolved || role() == Role.CLOSE || role() == Role.CATCH) {
+    if (resolved || published || role() == Role.CLOSE || role() == Role.CATCH) {
       return CompletableFuture.completedFuture(false);
     } else if (!started) {
       withdraw(skip(Failures.of(Failures.CANCELLED, "Cancelled before it was sent.")));
@@ -289,11 +294,11 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
   }
 
   private void resolve(@Nullable T result, @Nullable Throwable cause) {
-    if (!resolved) {
-      resolved = true;
+    if (!resolved && !published) {
       value = result;
       failure = cause;
     }
+    resolved = true;
     session.scheduler.retire();
   }
 

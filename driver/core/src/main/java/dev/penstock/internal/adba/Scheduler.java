@@ -209,7 +209,9 @@ final class Scheduler {
     }
     // In a transaction the server itself skips what follows a failure, so members can pipeline.
     boolean sameTransaction = in != null && last.transaction == in;
-    if ((group.isDependent() && last.group == group && !sameTransaction) || group.isTimed()) {
+    // A failure in a transaction that ends inside a group skips the rest of that group too.
+    boolean depends = group.isDependent() || (group.group != null && last.transaction != null);
+    if ((depends && last.group == group && !sameTransaction) || group.isTimed()) {
       return true;
     }
     return switch (role) {

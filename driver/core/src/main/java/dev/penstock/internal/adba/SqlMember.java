@@ -151,22 +151,24 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public void onFailure(RuntimeException failure) {
     Transaction in = transaction;
-    if (!(failure instanceof PenstockException reported)) {
-      failOnClient(failure);
-    } else if (in != null && isSkip(reported, in)) {
+    if (in != null && isSkip(failure, in)) {
       fail(skip(causeOfSkip(in.serverFailure == null ? failure : in.serverFailure)));
-    } else {
-      if (in != null) {
-        in.serverFailure = failure;
-      }
+      return;
+    } else if (in != null) {
+      in.serverFailure = failure; // a batch that fails on the client makes the server fail too
+    }
+    if (failure instanceof PenstockException) {
       fail(failure);
+    } else {
+      failOnClient(failure);
     }
   }
 
-  /** A failed transaction refuses a statement with 25P02, unless it has a syntax error. */
-  private boolean isSkip(PenstockException failure, Transaction in) {
+  /** A failed transaction refuses a statement with 25P02, unless it finds another fault first. */
+  private boolean isSkip(RuntimeException failure, Transaction in) {
+    boolean lost = failure instanceof PenstockException reported && reported.mayHaveRun();
     return Failures.hasState(failure, Failures.TRANSACTION_FAILED)
-        || (in.serverFailure != null && !failure.mayHaveRun() && earlierFailure() != null);
+        || (in.serverFailure != null && !lost && earlierFailure() != null);
   }
 
   /** A failure that would have skipped it, had that been known when it was sent. */

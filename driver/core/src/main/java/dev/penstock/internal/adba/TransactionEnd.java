@@ -46,6 +46,12 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
     return commit ? "COMMIT" : "ROLLBACK";
   }
 
+  /** One message, so that no cancel request can fail it between a Parse and an Execute. */
+  @Override
+  public Form form() {
+    return Form.SCRIPT;
+  }
+
   @Override
   public Scope scope() {
     return Scope.ALONE;
@@ -62,8 +68,8 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
     if (transaction == ending && session.scheduler.connection() != null) {
       refusal = reason;
       timeoutNanos = 0;
+      holdPlace(); // a cancelled one is already resolved
       start();
-      session.scheduler.retire(); // a cancelled one is already resolved
     } else {
       ending.ended = true;
       super.refuse(reason);

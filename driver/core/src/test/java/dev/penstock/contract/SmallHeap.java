@@ -32,7 +32,10 @@ final class SmallHeap {
     }
   }
 
-  /** Takes one row, lets the server run into the full socket, then asks a thousand at a time. */
+  /**
+   * Takes one row, lets the server run into the full socket, then asks for a thousand at a time
+   * from another thread, and at last for each by itself.
+   */
   private static CompletableFuture<Object> stream(Session session) {
     var sum = new AtomicLong();
     var probe =
@@ -40,7 +43,9 @@ final class SmallHeap {
           @Override
           public void onNext(RowColumn row) {
             sum.addAndGet(row.get(long.class));
-            if (row.rowNumber() > 0 && row.rowNumber() % 1000 == 0) {
+            if (row.rowNumber() >= 2_000_000) {
+              subscription.join().request(1);
+            } else if (row.rowNumber() > 0 && row.rowNumber() % 1000 == 0) {
               CompletableFuture.runAsync(
                   () -> subscription.join().request(1000), ForkJoinPool.commonPool());
             }

@@ -82,6 +82,15 @@ final class Admission {
     refused = member;
   }
 
+  /** Posts a task that will run ahead of the session's close. */
+  void post(Runnable task) {
+    synchronized (this) {
+      requireOpen();
+      mailbox.add(task);
+    }
+    mailbox.signal();
+  }
+
   synchronized Transaction openTransaction() {
     requireOpen();
     if (transaction == null) {

@@ -147,7 +147,10 @@ final class Attachment implements Connection.Listener {
   void onClosed() {
     if (!ended) {
       session.changeLifecycle(Lifecycle::closed);
-      session.scheduler.finish(null);
+      session.ledger.refuseOrphans(
+          Outcome.skip(
+              new IllegalStateException("Its group or parent operation was never submitted.")));
+      session.end(null);
       ended = true;
     }
   }

@@ -2,6 +2,7 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.protocol.CommandTag;
+import dev.penstock.internal.protocol.Failures;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
@@ -133,6 +134,14 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   @Override
   void seal() {
     super.seal();
+    if (series.isEmpty()) {
+      addDefect(
+          Failures.of(
+              Failures.UNSET_PARAMETER,
+              "The batch has no parameters. Set a list for each placeholder.",
+              sql(),
+              null));
+    }
     Parameters ids = new Parameters();
     series.keySet().forEach(ids::reserve);
     Throwable gap = Placeholders.gapIn(ids, sql());
@@ -142,6 +151,12 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
     if (fold == null) {
       fold = Fold.<RowCount, List<RowCount>>of(Collectors.<RowCount>toList());
     }
+  }
+
+  /** An empty batch sends nothing, so the server cannot skip it. */
+  @Override
+  Role role() {
+    return size == 0 ? Role.BARRIER : Role.STATEMENT;
   }
 
   @Override

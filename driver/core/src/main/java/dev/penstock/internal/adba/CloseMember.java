@@ -58,7 +58,7 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
     // Like a bare end operation, a commit here is skipped after a failure that nothing caught.
     boolean mayCommit =
         session.settings.commitOnClose() && (chain == null || chain.failure == null);
-    if (!session.scheduler.endTransaction(mayCommit) || !connection.mayBeInTransaction()) {
+    if (!session.transactions.end(mayCommit) || !connection.mayBeInTransaction()) {
       session.attachment.release(connection, () -> finish(null));
       return;
     } else if (connection.isBusy()) {

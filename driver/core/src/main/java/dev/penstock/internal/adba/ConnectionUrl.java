@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,7 +21,15 @@ import java.util.regex.Pattern;
  * @param withoutPassword the URL as it may be shown
  */
 record ConnectionUrl(
-    String host, int port, String database, Map<String, String> options, String withoutPassword) {
+    String host, int port, String database, List<Option> options, String withoutPassword) {
+  /** A key that follows the password in the query may be the rest of it, and is not quotable. */
+  record Option(String key, String value, boolean quotable) {
+    @Override
+    public String toString() {
+      return quotable ? '"' + key + '"' : "after the password (write any & in that as %26)";
+    }
+  }
+
   private static final Pattern FORM =
       Pattern.compile(
           "(?<scheme>jdbc:postgresql|postgres(?:ql)?)://"
@@ -47,24 +55,27 @@ record ConnectionUrl(
       throw bad("must name one host, reached over TCP");
     }
 
-    Map<String, String> options = new LinkedHashMap<>();
+    List<Option> options = new ArrayList<>();
     String user = parts.group("user");
     if (user != null && !user.isEmpty()) {
-      options.put("user", decode(user, false));
+      options.add(new Option("user", decode(user, false), true));
     }
     if (parts.group("password") != null) {
-      options.put("password", decode(parts.group("password"), false));
+      options.add(new Option("password", decode(parts.group("password"), false), true));
     }
     // pgjdbc reads a plus as a space, and libpq does not.
     boolean jdbc = parts.group("scheme").startsWith("jdbc");
+    boolean quotable = true;
     StringJoiner shownQuery = new StringJoiner("&", "?", "").setEmptyValue("");
     for (String pair :
         parts.group("query") == null ? new String[0] : parts.group("query").split("&", -1)) {
       int equals = pair.indexOf('=');
       if (equals > 0) {
         String key = decode(pair.substring(0, equals), jdbc);
-        options.put(key, decode(pair.substring(equals + 1), jdbc));
-        if (!UrlOptions.normalize(key).equals("password")) {
+        options.add(new Option(key, decode(pair.substring(equals + 1), jdbc), quotable));
+        if (UrlOptions.normalize(key).equals("password")) {
+          quotable = false;
+        } else {
           shownQuery.add(pair);
         }
       } else if (!pair.isEmpty()) {

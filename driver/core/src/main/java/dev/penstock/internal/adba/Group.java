@@ -2,8 +2,6 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A group as the scheduler sees it: a queue of members, and the rules that bind them. */
 abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
     extends Member<T, OperationGroup<S, T>> {
-  final ArrayDeque<Member<?, ?>> waiting = new ArrayDeque<>();
+  final MemberQueue waiting = new MemberQueue();
   final GroupResults<T> results = new GroupResults<>(this);
   final Admission admission;
 
@@ -74,6 +72,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   @Override
   public void run() {
     arrived = true;
+    waiting.toList().forEach(session.ledger::removeOrphan);
     watchCondition();
     super.run();
   }
@@ -128,20 +127,6 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
     if (refusal == null && (ownChain == null || ownChain.failure == null || independent)) {
       refusal = reason;
     }
-  }
-
-  /** The member whose turn it is. In a parallel group that is the first one that is ready. */
-  final @Nullable Member<?, ?> next() {
-    if (parallel) {
-      for (Member<?, ?> member : waiting) {
-        if (member.role() == Role.CLOSE) {
-          break;
-        } else if (!member.awaitsStage() || member.isResolved()) {
-          return member;
-        }
-      }
-    }
-    return waiting.peek();
   }
 
   final boolean isDependent() {
@@ -220,7 +205,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   @Override
   final CompletableFuture<Boolean> tryCancel() {
     CompletableFuture<Boolean> any = CompletableFuture.completedFuture(false);
-    for (Member<?, ?> member : List.copyOf(waiting)) {
+    for (Member<?, ?> member : waiting.toList()) {
       any = any.thenCombine(member.tryCancel(), Boolean::logicalOr);
     }
     for (Member<?, ?> member : session.scheduler.unfinishedMembersOf(this)) {

@@ -56,7 +56,7 @@ final class GroupResults<T extends @Nullable Object> {
     foldReady();
     if (group.isLate() && held.isEmpty()) {
       group.conclude();
-      group.session.scheduler.onSettledLate(group);
+      group.session.ledger.onSettledLate(group);
     }
   }
 

@@ -5,26 +5,22 @@ import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.logging.Level;
 import java.util.logging.Logger;
-import jdk.incubator.sql2.SqlException;
 import jdk.incubator.sql2.SqlSkippedException;
 import jdk.incubator.sql2.Submission;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Anything that can be submitted. Its creator's thread configures it; from {@link #submit} on it
- * belongs to the session's mailbox. There it is <em>started</em> in its turn, <em>resolved</em>
- * when its outcome is known, and <em>published</em> once all before it have been.
+ * belongs to the session's mailbox. There the scheduler starts it in its turn.
  *
  * @param <T> its result
  * @param <S> the ADBA interface that its setters return
  */
-abstract class Member<T extends @Nullable Object, S> implements Submission<T>, Runnable {
+abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implements Runnable {
   /** What a member waits for before it starts, beyond the rules of its group. */
   enum Role {
     /** Room on the connection. */
@@ -41,8 +37,6 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
     CLOSE
   }
 
-  final SessionCore session;
-
   /** Null for the session itself. */
   final @Nullable Group<?, ?> group;
 
@@ -58,23 +52,14 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
   long timeoutNanos;
   boolean started;
 
-  private final Stage<T> stage;
-  private @Nullable Consumer<Throwable> errorHandler;
-  private @Nullable Credits credits;
-  private @Nullable CompletableFuture<Boolean> cancelled;
-  private @Nullable T value;
-  private @Nullable Throwable failure;
   private int stagesAwaited;
   private boolean submitted;
-  private boolean resolved;
-  private boolean late;
-  private boolean published;
-  private boolean failedOnClient;
+  private @Nullable Credits credits;
+  private @Nullable CompletableFuture<Boolean> cancelled;
 
   Member(SessionCore session, @Nullable Group<?, ?> group) {
-    this.session = session;
+    super(session);
     this.group = group;
-    this.stage = new Stage<>(session);
   }
 
   Member(Group<?, ?> group) {
@@ -102,11 +87,6 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
   public Submission<T> submit() {
     group().admission.submit(this);
     return this;
-  }
-
-  @Override
-  public final CompletionStage<T> getCompletionStage() {
-    return stage;
   }
 
   @Override
@@ -156,6 +136,7 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
     return Objects.requireNonNull(group);
   }
 
+  @Override
   Logger log() {
     return group().log();
   }
@@ -183,12 +164,20 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
 
   /** Takes its turn without doing its work. */
   void refuse(Throwable reason) {
-    failedOnClient |= !(reason instanceof SqlSkippedException);
-    fail(reason);
+    if (reason instanceof SqlSkippedException) {
+      fail(reason);
+    } else {
+      failOnClient(reason);
+    }
   }
 
   /** Whether user code runs before its outcome is known. */
   boolean hasUserCode() {
+    return false;
+  }
+
+  /** Whether its SQL could commit or roll back the transaction that it runs in. */
+  boolean mayEndTransaction() {
     return false;
   }
 
@@ -212,6 +201,9 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
         (result, thrown) -> {
           stagesAwaited--;
           then.accept(result, thrown);
+          if (group != null) {
+            group.waiting.recall(this);
+          }
         });
   }
 
@@ -239,24 +231,12 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
     }
   }
 
-  /** Fails it ahead of its turn, which it still takes. The caller must {@link #announce} it. */
-  final void withdraw(Throwable reason) {
-    leaveBacklog();
-    failure = reason;
-    failedOnClient = true;
-    resolved = true;
-    published = true;
-  }
-
-  /** Makes a withdrawn member keep its place until it is resolved again. Its outcome stands. */
-  final void holdPlace() {
-    resolved = false;
-  }
-
   CompletableFuture<Boolean> tryCancel() {
-    if (resolved || published || role() == Role.CLOSE || role() == Role.CATCH) {
+    if (isDecided() || role() == Role.CLOSE || role() == Role.CATCH) {
       return CompletableFuture.completedFuture(false);
     } else if (!started) {
+      leaveBacklog();
+      group().waiting.recall(this);
       withdraw(skip(Failures.of(Failures.CANCELLED, "Cancelled before it was sent.")));
       announce();
       return CompletableFuture.completedFuture(true);
@@ -271,136 +251,14 @@ abstract class Member<T extends @Nullable Object, S> implements Submission<T>, R
     return false;
   }
 
-  // The outcome, in the mailbox. The first one stands.
-
-  final void succeed(@Nullable T result) {
-    resolve(result, null);
-  }
-
-  final void fail(Throwable cause) {
-    resolve(null, cause);
-  }
-
-  /** Fails it in a way that the server cannot see, so that its transaction must not commit. */
-  final void failOnClient(Throwable cause) {
-    failedOnClient |= !resolved;
-    fail(cause);
-  }
-
-  /** Gives up its place in the order. Its outcome follows through {@link #settleLate}. */
-  final void detach() {
-    late = !resolved;
-    resolve(null, null);
-  }
-
-  private void resolve(@Nullable T result, @Nullable Throwable cause) {
-    if (!resolved && !published) {
-      value = result;
-      failure = cause;
-    }
-    resolved = true;
-    session.scheduler.retire();
-  }
-
-  /** Called when all before it have been published. It may {@link #revise} the outcome. */
-  void conclude() {}
-
-  final void revise(@Nullable T result, @Nullable Throwable cause, boolean isLate) {
-    if (!published) {
-      resolved = true;
-      value = result;
-      failure = cause;
-      late = isLate;
-    }
-  }
-
-  final void settleLate(@Nullable T result, @Nullable Throwable cause) {
-    if (late) {
-      revise(result, cause, false);
-      session.scheduler.onSettledLate(this);
-    }
-  }
-
-  final void publish() {
-    if (!published) {
-      published = true;
-      announce();
-    }
-  }
-
-  /** Tells the application. */
+  @Override
   void announce() {
     if (credits != null) {
       credits.grant(1);
     }
-    if (session.completesInPlace()) {
-      completeStage();
-    } else {
-      session.complete(this::completeStage);
-    }
+    super.announce();
     if (cancelled != null) {
-      cancelled.complete(Failures.hasState(failure, Failures.CANCELLED));
+      cancelled.complete(Failures.hasState(failure(), Failures.CANCELLED));
     }
-  }
-
-  private void completeStage() {
-    Throwable cause = failure;
-    Consumer<Throwable> handler = errorHandler;
-    if (cause == null) {
-      stage.complete(value);
-      return;
-    } else if (handler != null) {
-      Log.guard(log(), "An onError handler", () -> handler.accept(cause));
-    }
-    stage.completeExceptionally(cause);
-  }
-
-  final boolean isResolved() {
-    return resolved;
-  }
-
-  final boolean isLate() {
-    return late;
-  }
-
-  final boolean failedOnClient() {
-    return failedOnClient;
-  }
-
-  final void markFailedOnClient() {
-    failedOnClient = true;
-  }
-
-  final @Nullable T value() {
-    return value;
-  }
-
-  final @Nullable Throwable failure() {
-    return failure;
-  }
-
-  /** Logs what user code threw, and returns it. */
-  final Throwable thrownByUser(Throwable thrown) {
-    log().log(Level.WARNING, "User code in an operation threw", thrown);
-    return thrown;
-  }
-
-  static SqlSkippedException skip(Throwable cause) {
-    return cause instanceof SqlException sql
-        ? new SqlSkippedException(sql)
-        : new SqlSkippedException(cause);
-  }
-
-  /** The failure behind a skip. */
-  static Throwable origin(Throwable failure) {
-    return failure instanceof SqlSkippedException && failure.getCause() != null
-        ? failure.getCause()
-        : failure;
-  }
-
-  static @Nullable Throwable unwrap(@Nullable Throwable thrown) {
-    return thrown instanceof CompletionException && thrown.getCause() != null
-        ? thrown.getCause()
-        : thrown;
   }
 }

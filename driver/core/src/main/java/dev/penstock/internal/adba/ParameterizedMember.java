@@ -147,8 +147,13 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
 
   @Override
   void start() {
-    if (lobs != null) {
-      lobs.forEach(Runnable::run);
+    try {
+      if (lobs != null) {
+        lobs.forEach(Runnable::run);
+      }
+    } catch (ClassCastException e) {
+      failOnClient(e);
+      return;
     }
     super.start();
   }

@@ -5,6 +5,7 @@ import dev.penstock.internal.protocol.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import jdk.incubator.sql2.ParameterizedRowPublisherOperation;
 import jdk.incubator.sql2.Result.RowColumn;
@@ -21,18 +22,19 @@ final class PublisherQuery<T extends @Nullable Object>
       if (count <= 0) {
         session.mailbox.execute(() -> onBadRequest(count));
       } else if (demand.getAndAccumulate(count, PublisherQuery::addCapped) == 0) {
-        session.mailbox.execute(PublisherQuery.this::resumeReading);
+        resumeLater();
       }
     }
 
     @Override
     public void cancel() {
       subscriber = null;
-      session.mailbox.execute(PublisherQuery.this::resumeReading);
+      resumeLater();
     }
   }
 
   private final AtomicLong demand = new AtomicLong();
+  private final AtomicBoolean resumePosted = new AtomicBoolean();
 
   /** Null once it must hear no more, so that it can be collected. */
   private volatile Flow.@Nullable Subscriber<? super RowColumn> subscriber;
@@ -103,7 +105,15 @@ final class PublisherQuery<T extends @Nullable Object>
     }
   }
 
+  /** One task at a time: a subscriber may well ask for each row by itself. */
+  private void resumeLater() {
+    if (!resumePosted.get() && resumePosted.compareAndSet(false, true)) {
+      session.mailbox.execute(this::resumeReading);
+    }
+  }
+
   private void resumeReading() {
+    resumePosted.set(false);
     Connection connection = session.scheduler.connection();
     if (connection != null) {
       connection.resumeReading();
@@ -127,7 +137,7 @@ final class PublisherQuery<T extends @Nullable Object>
       // The statement may yet succeed, but with rows missing the operation must not.
       String message = "The operation was cancelled, and its remaining rows discarded.";
       spoil(Failures.uncertain(Failures.CANCELLED, message, sql(), null));
-      session.mailbox.execute(this::resumeReading);
+      resumeLater();
     }
   }
 

@@ -3,58 +3,45 @@ package dev.penstock.internal.adba;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.adba.Member.Role;
 import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.protocol.Command;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
-import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when each of a session's members starts, and publishes their outcomes in that order. It
- * runs only in the session's mailbox, or on the network thread that the mailbox runs on.
+ * Decides when each of a session's members starts. It runs only in the session's mailbox, or on the
+ * network thread that the mailbox runs on.
  *
  * <p>It asks two things of the next member: {@link #obstacle}, is there a reason not to run it; and
  * {@link #mustWait}, could an unfinished member still give it one. An obstacle is acted on only
  * when nothing is unfinished, so that every outcome is that of running the members one by one.
  */
 final class Scheduler {
-  /** Started and not yet published, oldest first. */
-  private final ArrayDeque<Member<?, ?>> started = new ArrayDeque<>();
-
-  /** Out of the order, and waiting for an outcome that the application decides. */
-  private final Set<Member<?, ?>> late = new LinkedHashSet<>();
-
-  /** Groups that hold members but were never submitted. */
-  private final Set<Group<?, ?>> unsubmitted = new LinkedHashSet<>();
-
   private final SessionCore session;
+  private final Ledger ledger;
+  private final Transactions transactions;
 
   /** The group whose members are taking their turns. Null until there is a connection. */
   private @Nullable Group<?, ?> current;
 
   private @Nullable Connection connection;
-  private @Nullable Transaction transaction;
 
   /** Why the session can run nothing more. */
   private @Nullable PenstockException stopped;
 
+  // Of the member that started last, groups aside, if that was in a transaction.
+  private boolean lastWasCatch;
+  private boolean lastMayEndTransaction;
+
   private boolean aborted;
   private boolean closing;
-  private boolean catchPending;
-
-  /** Whether a member failed on the client inside a transaction that plain SQL began. */
-  private boolean sqlTransactionDoomed;
-
   private boolean advancing;
-  private boolean retiring;
 
-  Scheduler(SessionCore session) {
+  Scheduler(SessionCore session, Ledger ledger, Transactions transactions) {
     this.session = session;
+    this.ledger = ledger;
+    this.transactions = transactions;
   }
 
   /** Starts on a top-level group: first the set-up of the connection, if any, then the session. */
@@ -63,31 +50,33 @@ final class Scheduler {
     enter(top, null);
   }
 
-  void enqueue(Member<?, ?> member) {
-    Group<?, ?> group = member.group();
-    if (stopped != null && group != session.root()) {
-      member.refuse(reasonToStop(stopped));
-      member.publish();
-      return;
-    }
-    group.waiting.add(member);
-    if (member instanceof Group<?, ?> arrived) {
-      unsubmitted.remove(arrived);
-    } else if (member.role() == Role.CLOSE) {
-      closing = true;
-    } else if (group.group != null && !group.hasArrived()) {
-      unsubmitted.add(group);
-    }
-    advance();
+  /** Null once the session has stopped or given its connection back. */
+  @Nullable Connection connection() {
+    return connection;
+  }
+
+  /** Lets go of the connection, so that it can return to the pool. */
+  void disconnect() {
+    connection = null;
   }
 
   /** No more will run. What is left is skipped or, after an abort, fails. */
   void stop(PenstockException cause, boolean abort) {
-    if (stopped == null) {
-      stopped = cause;
-      aborted = abort;
-      connection = null;
+    stopped = cause;
+    aborted = abort;
+    connection = null;
+  }
+
+  void enqueue(Member<?, ?> member) {
+    Group<?, ?> group = member.group();
+    if (group.group != null && (!group.hasArrived() || stopped != null)) {
+      ledger.addOrphan(member);
     }
+    if (stopped == null || group == session.root()) {
+      group.waiting.add(member);
+    }
+    closing |= member.role() == Role.CLOSE;
+    advance();
   }
 
   /** Starts every member that can start now. */
@@ -99,23 +88,19 @@ final class Scheduler {
     try {
       do {
         if (stopped != null) {
-          windDown(stopped);
+          ledger.failUnfinished(stopped);
+          current = current == null ? session.root() : current;
         }
       } while (step());
       if (stopped != null) {
-        finish(aborted ? reasonToStop(stopped) : stopped);
+        ledger.refuseOrphans(reasonToStop(stopped));
+        if (aborted) {
+          ledger.failLate(stopped);
+        }
+        session.end(stopped);
       }
     } finally {
       advancing = false;
-    }
-  }
-
-  private void windDown(PenstockException cause) {
-    for (Member<?, ?> member = started.peek(); member != null; member = started.peek()) {
-      member.fail(cause);
-    }
-    if (current == null) {
-      current = session.root();
     }
   }
 
@@ -124,16 +109,15 @@ final class Scheduler {
     if (group == null) {
       return false;
     }
-    Member<?, ?> member = group.next();
+    Member<?, ?> member = group.waiting.next(group.parallel);
     if (member == null) {
       return tryToLeave(group);
     }
     // A group's members may each belong elsewhere, so it opens no transaction on the way in.
-    Transaction in = member.role() == Role.GROUP ? transaction : transactionOf(member);
+    Transaction in = member.role() == Role.GROUP ? transactions.open() : transactions.of(member);
     Chain chain = group.chainIn(in);
     Throwable obstacle = obstacle(member, group, in, chain);
-
-    if ((obstacle != null ? !started.isEmpty() : mustWait(member, group, in))
+    if ((obstacle != null ? !ledger.isEmpty() : mustWait(member, group, in))
         || waitsForRoom(member, obstacle)) {
       return false;
     }
@@ -146,7 +130,8 @@ final class Scheduler {
       return true;
     }
     track(member, in);
-    catchPending = in != null && member.role() == Role.CATCH;
+    lastWasCatch = in != null && member.role() == Role.CATCH;
+    lastMayEndTransaction = in != null && member.mayEndTransaction();
     if (obstacle != null) {
       member.refuse(obstacle);
     } else {
@@ -154,12 +139,6 @@ final class Scheduler {
       member.start();
     }
     return true;
-  }
-
-  /** The open transaction, or else the one that the member is the first of. */
-  private @Nullable Transaction transactionOf(Member<?, ?> member) {
-    Transaction own = member.submittedIn;
-    return transaction != null || own == null || own.ended ? transaction : own;
   }
 
   private @Nullable Throwable obstacle(
@@ -176,22 +155,12 @@ final class Scheduler {
     if (earlier == null && chain != null) {
       earlier = chain.failure;
     }
-    if (earlier == null && in != null && role != Role.TRANSACTION_END) {
-      earlier = in.beginFailure;
-    }
-    if (earlier == null
-        && role != Role.GROUP
-        && member.submittedIn != null
-        && member.submittedIn != in) {
-      earlier =
-          new IllegalStateException(
-              "Its turn came outside the transaction that it was submitted in. Submit a group,"
-                  + " and all of its members, between the start and the end of one transaction.");
+    if (earlier == null) {
+      earlier = Transactions.reasonToSkip(member, in);
     }
     if (earlier != null) {
-      return Member.skip(earlier);
-    }
-    if (group.isOutOfTime()) {
+      return Outcome.skip(earlier);
+    } else if (group.isOutOfTime()) {
       return Failures.of(Failures.CANCELLED, "The group's timeout passed before this was sent.");
     }
     return group.isUndecided() ? null : member.defect();
@@ -203,22 +172,26 @@ final class Scheduler {
     if (role != Role.CLOSE && (undecided || (role != Role.GROUP && member.awaitsStage()))) {
       return true;
     }
-    Member<?, ?> last = started.peekLast();
+    Member<?, ?> last = ledger.last();
     if (last == null) {
       return false;
     }
     // In a transaction the server itself skips what follows a failure, so members can pipeline.
+    // That is no longer so past its end, nor around SQL that could end it.
     boolean sameTransaction = in != null && last.transaction == in;
-    // A failure in a transaction that ends inside a group skips the rest of that group too.
     boolean depends = group.isDependent() || (group.group != null && last.transaction != null);
-    if ((depends && last.group == group && !sameTransaction) || group.isTimed()) {
+    if ((depends && last.group == group && !sameTransaction)
+        || (in != null && member.mayEndTransaction())
+        || lastMayEndTransaction
+        || group.isTimed()) {
       return true;
     }
+
     return switch (role) {
       case BARRIER, CLOSE -> true;
       case CATCH -> false;
-      case STATEMENT -> catchPending;
-      case GROUP -> catchPending || member.timeoutNanos > 0;
+      case STATEMENT -> lastWasCatch;
+      case GROUP -> lastWasCatch || member.timeoutNanos > 0;
       case TRANSACTION_END -> in == null || !in.begun || in.userCodeRunning > 0;
     };
   }
@@ -242,19 +215,17 @@ final class Scheduler {
 
   /** A group takes its own place in the order behind its last member. */
   private boolean tryToLeave(Group<?, ?> group) {
-    boolean top = group.group == null;
-    boolean complete = group.isClosed() || stopped != null || (closing && !top);
+    Group<?, ?> outer = group.group;
+    boolean complete = group.isClosed() || stopped != null || (closing && outer != null);
     boolean skipped = group.reasonToSkip() != null || stopped != null;
     if (group == session.root()
         || !complete
-        || (skipped ? !started.isEmpty() : group.isUndecided())) {
+        || (skipped ? !ledger.isEmpty() : group.isUndecided())) {
       return false;
     }
-    current = group.group;
-    Transaction in = transactionOf(group);
-    if (!top) {
-      group.chain = group.group().chainIn(in);
-    }
+    current = outer;
+    Transaction in = transactions.of(group);
+    group.chain = outer == null ? null : outer.chainIn(in);
     track(group, in);
     if (stopped != null) {
       group.onStopped(reasonToStop(stopped));
@@ -264,145 +235,18 @@ final class Scheduler {
   }
 
   private void track(Member<?, ?> member, @Nullable Transaction in) {
-    transaction = in;
-    member.transaction = in;
-    if (in != null && member.hasUserCode()) {
-      in.userCodeRunning++;
-    }
-    started.add(member);
+    transactions.onStart(member, in);
+    ledger.add(member);
   }
-
-  /** Publishes the oldest members, as far as their outcomes are known. */
-  void retire() {
-    if (retiring) {
-      return;
-    }
-    retiring = true;
-    try {
-      while (!started.isEmpty() && started.peek().isResolved()) {
-        Member<?, ?> member = started.remove();
-        member.conclude();
-        spreadFailure(member);
-        release(member);
-        if (member.group != null) {
-          member.group.results.add(member);
-        }
-      }
-    } finally {
-      retiring = false;
-    }
-  }
-
-  private void spreadFailure(Member<?, ?> member) {
-    Throwable failure = member.failure();
-    if (failure != null && member.chain != null && member.chain.failure == null) {
-      member.chain.failure = Member.origin(failure);
-    }
-    Transaction in = member.transaction;
-    if (in != null) {
-      in.doomed |= member.failedOnClient();
-      in.userCodeRunning -= member.hasUserCode() ? 1 : 0;
-    } else {
-      sqlTransactionDoomed =
-          connection != null
-              && connection.backend().inTransaction()
-              && (sqlTransactionDoomed || member.failedOnClient());
-    }
-  }
-
-  /** Publishes a member, or keeps it until its late outcome comes. */
-  void release(Member<?, ?> member) {
-    if (member.isLate()) {
-      late.add(member);
-    } else {
-      member.publish();
-    }
-  }
-
-  void onSettledLate(Member<?, ?> member) {
-    if (late.remove(member)) {
-      member.publish();
-      if (member.group != null) {
-        member.group.results.onSettledLate(member);
-      }
-    }
-  }
-
-  /** Settles what has no turn to take, and then the session's own stage. */
-  void finish(@Nullable Throwable failure) {
-    for (Group<?, ?> group : unsubmitted) {
-      Throwable reason =
-          stopped != null
-              ? reasonToStop(stopped)
-              : Member.skip(new IllegalStateException("Its group was never submitted."));
-      for (Member<?, ?> member : group.waiting) {
-        member.leaveBacklog();
-        member.refuse(reason);
-        member.publish();
-      }
-      group.waiting.clear();
-    }
-    unsubmitted.clear();
-    if (aborted) {
-      List.copyOf(late).forEach(member -> member.settleLate(null, failure));
-    }
-    Group<?, ?> root = session.root();
-    if (!root.isResolved()) {
-      if (failure != null) {
-        root.onStopped(failure);
-      }
-      root.conclude();
-      release(root);
-      session.onEnded();
-    }
-  }
-
-  private Throwable reasonToStop(PenstockException cause) {
-    return aborted ? cause : Member.skip(cause);
-  }
-
-  // What members call as they run.
 
   /** The members of a group that have started and not finished. */
   List<Member<?, ?>> unfinishedMembersOf(Group<?, ?> group) {
-    return Stream.concat(started.stream(), Stream.ofNullable(current))
+    return Stream.concat(ledger.unfinished(), Stream.ofNullable(current))
         .filter(member -> member.group == group)
         .toList();
   }
 
-  /** Null once the session has stopped or given its connection back. */
-  @Nullable Connection connection() {
-    return connection;
-  }
-
-  /** Lets go of the connection, so that it can return to the pool. */
-  void disconnect() {
-    connection = null;
-  }
-
-  /** Sends a member's request, behind the BEGIN of its transaction if it is the first. */
-  @SuppressWarnings("FutureReturnValueIgnored")
-  void send(Request request) {
-    Connection to = Objects.requireNonNull(connection);
-    Transaction in = transaction;
-    if (in != null && !in.begun && request.scope() == Request.Scope.TRANSACTION) {
-      in.begun = true;
-      Command begin = Command.of("BEGIN", Request.Form.STATEMENT, Request.Scope.BEGIN);
-      begin.done().whenComplete((done, failure) -> in.beginFailure = failure);
-      to.send(begin);
-    }
-    to.send(request);
-  }
-
-  /** Ends the open transaction, if any, and returns whether to commit it. */
-  boolean endTransaction(boolean mayCommit) {
-    Transaction ending = transaction;
-    boolean commit = mayCommit && !sqlTransactionDoomed && (ending == null || ending.tryCommit());
-    if (ending != null) {
-      ending.ended = true;
-    }
-    transaction = null;
-    sqlTransactionDoomed = false;
-    return commit;
+  private Throwable reasonToStop(PenstockException cause) {
+    return aborted ? cause : Outcome.skip(cause);
   }
 }

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class SessionCore {
   final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
   final LifecycleTracker lifecycle = new LifecycleTracker();
-  final Scheduler scheduler = new Scheduler(this);
+  final Transactions transactions = new Transactions(this);
+  final Ledger ledger = new Ledger(transactions);
+  final Scheduler scheduler = new Scheduler(this, ledger, transactions);
   final Attachment attachment = new Attachment(this);
   final SessionSettings settings;
   final Pool pool;
@@ -97,8 +99,16 @@ final class SessionCore {
     lifecycle.notifyListeners(root, root.log());
   }
 
-  /** The last of the session's work is being published. */
-  void onEnded() {
-    mailbox.execute(() -> complete(() -> dataSource.forget(root)));
+  /** Completes the session's own stage, once the last of its members has had its turn. */
+  void end(@Nullable Throwable failure) {
+    if (!root.isResolved()) {
+      if (failure != null) {
+        root.onStopped(failure);
+      }
+      root.conclude();
+      ledger.release(root);
+      // Behind the close operation's stage, so that the JVM waits for its callbacks too.
+      mailbox.execute(() -> complete(() -> dataSource.forget(root)));
+    }
   }
 }

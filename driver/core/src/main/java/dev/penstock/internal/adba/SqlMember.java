@@ -6,6 +6,7 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.protocol.StatementKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +71,16 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     if (log().isLoggable(Level.FINE)) {
       log().fine("Executing " + this);
     }
-    session.scheduler.send(this);
+    Connection connection = Objects.requireNonNull(session.scheduler.connection());
+    if (scope() == Scope.TRANSACTION || (transaction != null && mayEndTransaction())) {
+      session.transactions.beginIfNeeded(connection);
+    }
+    connection.send(this);
+  }
+
+  @Override
+  boolean mayEndTransaction() {
+    return form() == Form.SCRIPT || StatementKind.mayEndTransaction(sql);
   }
 
   @Override
@@ -109,7 +119,10 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   @Override
   public Scope scope() {
-    return transaction == null ? Scope.ALONE : Scope.TRANSACTION;
+    // COMMIT and its like need a Sync, whose answer says whether the transaction is still open.
+    return transaction == null || (form() == Form.STATEMENT && mayEndTransaction())
+        ? Scope.ALONE
+        : Scope.TRANSACTION;
   }
 
   @Override
@@ -126,9 +139,10 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   public final void onSuccess() {
     if (isResolved()) {
       return;
-    } else if (transaction != null && scope() == Scope.TRANSACTION) {
+    } else if (transaction != null && !sql().isEmpty()) {
       transaction.serverFailure = null;
     }
+    checkTransaction();
     beforeResult();
     if (spoiled == null) {
       try {
@@ -150,6 +164,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   @Override
   public void onFailure(RuntimeException failure) {
+    checkTransaction();
     Transaction in = transaction;
     if (in != null && isSkip(failure, in)) {
       fail(skip(causeOfSkip(in.serverFailure == null ? failure : in.serverFailure)));
@@ -161,6 +176,12 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       fail(failure);
     } else {
       failOnClient(failure);
+    }
+  }
+
+  private void checkTransaction() {
+    if (transaction != null && !isResolved() && mayEndTransaction()) {
+      session.transactions.checkStillOpen(sql);
     }
   }
 
@@ -179,8 +200,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public final void onDropped(PenstockException cause) {
     Transaction in = transaction;
-    Throwable known =
-        in == null ? null : in.beginFailure != null ? in.beginFailure : in.serverFailure;
+    Throwable known = in == null ? null : in.broken != null ? in.broken : in.serverFailure;
     fail(skip(causeOfSkip(known == null ? cause : known)));
   }
 
@@ -231,7 +251,24 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     if (children.isEmpty()) {
       children = new ArrayList<>();
     }
+    if (!isSubmitted()) {
+      group()
+          .admission
+          .post(
+              () -> {
+                session.ledger.addOrphan(child);
+                session.scheduler.advance();
+              });
+    }
     children.add(child);
+  }
+
+  @Override
+  public void run() {
+    if (!children.isEmpty()) {
+      children.forEach(session.ledger::removeOrphan);
+    }
+    super.run();
   }
 
   final List<SqlMember<?, ?>> children() {
@@ -264,7 +301,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       if (failure != null && !child.isResolved()) {
         child.revise(null, failure, false);
       }
-      session.scheduler.release(child);
+      session.ledger.release(child);
     }
     super.announce();
   }

@@ -21,8 +21,10 @@ final class Transaction implements TransactionCompletion {
   /** How many unfinished members hold user code, which COMMIT must wait for. */
   int userCodeRunning;
 
-  /** If BEGIN failed there is no transaction, and nothing of it may run. */
-  @Nullable Throwable beginFailure;
+  /** Set if BEGIN failed, or the user's SQL ended it. Nothing more of it may run then. */
+  @Nullable Throwable broken;
+
+  boolean endedBySql;
 
   /** What put the transaction into the server's failed state, while it is in it. */
   @Nullable Throwable serverFailure;
@@ -47,7 +49,7 @@ final class Transaction implements TransactionCompletion {
 
   /** Decides the outcome to ask for. After a true answer it is too late to set rollback-only. */
   synchronized boolean tryCommit() {
-    committing = !rollbackOnly && !doomed && beginFailure == null;
+    committing = !rollbackOnly && !doomed && broken == null;
     return committing;
   }
 }

@@ -53,13 +53,18 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   }
 
   @Override
+  boolean mayEndTransaction() {
+    return false; // it surely does, and the scheduler knows
+  }
+
+  @Override
   public Scope scope() {
     return Scope.ALONE;
   }
 
   @Override
   void start() {
-    commit = session.scheduler.endTransaction(refusal == null);
+    commit = session.transactions.end(refusal == null);
     super.start();
   }
 
@@ -79,7 +84,7 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   @Override
   public void onCommandComplete(CommandTag tag) {
     // COMMIT answers ROLLBACK in a failed transaction, but COMMIT if there was none to end.
-    committed = tag.text().equals("COMMIT") && ending.beginFailure == null;
+    committed = tag.text().equals("COMMIT") && ending.broken == null;
   }
 
   @Override
@@ -104,7 +109,9 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
 
   @Override
   void conclude() {
-    if (refusal != null) {
+    if (ending.endedBySql) {
+      revise(null, ending.broken, false);
+    } else if (refusal != null) {
       revise(null, refusal, false);
     } else if (value() == TransactionOutcome.ROLLBACK) {
       // It may have left before the failure that skips it was known.

@@ -40,18 +40,17 @@ final class UrlOptions {
         .forEach(property -> known.put(normalize(property.name()), property));
     DATA_SOURCE_PROPERTIES.forEach(property -> known.put(normalize(property.name()), property));
 
-    for (Map.Entry<String, String> option : url.options().entrySet()) {
-      Object property = known.get(normalize(option.getKey()));
+    for (ConnectionUrl.Option option : url.options()) {
+      Object property = known.get(normalize(option.key()));
       if (property instanceof SessionProperty key) {
-        Object value = parse(key.name(), key.range(), option.getValue());
+        Object value = parse(key.name(), key.range(), option.value());
         session.put(key, PropertyValues.checked(key, value));
       } else if (property instanceof DataSourceProperty key) {
-        Object value = parse(key.name(), key.range(), option.getValue());
+        Object value = parse(key.name(), key.range(), option.value());
         dataSource.put(key, PropertyValues.checked(key, value));
       } else {
         throw new IllegalArgumentException(
-            "The URL has the unknown key \"%s\". The keys are %s."
-                .formatted(option.getKey(), known.keySet()));
+            "The URL has an unknown key %s. The keys are %s.".formatted(option, known.keySet()));
       }
     }
   }

@@ -38,6 +38,11 @@ final class ValidationMember extends SqlMember<@Nullable Void, Operation<@Nullab
   }
 
   @Override
+  boolean mayEndTransaction() {
+    return false;
+  }
+
+  @Override
   public int timeoutMillis() {
     return 0;
   }

@@ -68,6 +68,15 @@ public final class Parameters implements Frontend.Values {
     return index < count && slots[2 * index] != null;
   }
 
+  public boolean isNull(int index) {
+    return slots[2 * index + 1] == null;
+  }
+
+  /** Whether a type keeps any text just as it is given. */
+  public static boolean isText(int oid) {
+    return oid == PgType.TEXT.oid || oid == PgType.VARCHAR.oid;
+  }
+
   /** One more than the highest index that is set. */
   public int count() {
     return count;
@@ -101,7 +110,7 @@ public final class Parameters implements Frontend.Values {
     }
     for (int i = 0; i < count; i++) {
       int oid = type(i).oid;
-      if (oid != oids[i] && !(lenient && oid == 0 && slots[2 * i + 1] == null)) {
+      if (oid != oids[i] && !(lenient && oid == 0 && isNull(i))) {
         return false;
       }
     }

@@ -4,27 +4,44 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tries a host's addresses in turn, until one accepts. */
+/** Looks a host up and tries its addresses in turn, until one accepts. */
 final class Dialer {
   private final ArrayDeque<InetAddress> untried = new ArrayDeque<>();
   private final EventLoop loop;
   private final int port;
   private final Runnable onReady;
   private @Nullable Link attempt;
+  private @Nullable IOException lookupFailure;
 
-  Dialer(EventLoop loop, String host, int port, Runnable onReady) throws IOException {
+  Dialer(EventLoop loop, String host, int port, Runnable onReady) {
     this.loop = loop;
     this.port = port;
     this.onReady = onReady;
-    Collections.addAll(untried, InetAddress.getAllByName(host));
+    // The JDK's lookup blocks, and a loop may have other connections to serve.
+    Thread lookup = new Thread(() -> lookUp(host), "penstock-lookup");
+    lookup.setDaemon(true);
+    lookup.start();
+  }
+
+  private void lookUp(String host) {
+    try {
+      List<InetAddress> found = List.of(InetAddress.getAllByName(host));
+      loop.execute(() -> untried.addAll(found));
+    } catch (IOException | RuntimeException e) {
+      loop.execute(() -> lookupFailure = new IOException("the host is unknown (" + e + ")", e));
+    }
+    loop.execute(onReady);
   }
 
   /** The connected socket, or null for now. Throws the last failure when no address is left. */
   @Nullable Link poll() throws IOException {
-    while (true) {
+    if (lookupFailure != null) {
+      throw lookupFailure;
+    }
+    while (attempt != null || !untried.isEmpty()) {
       try {
         if (attempt == null) {
           attempt = new Link(loop, new InetSocketAddress(untried.remove(), port), onReady);
@@ -37,6 +54,7 @@ final class Dialer {
         }
       }
     }
+    return null;
   }
 
   void close() {

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,6 +42,10 @@ public final class Pool {
   private final ArrayDeque<Connection> idle = new ArrayDeque<>();
 
   private final ScheduledThreadPoolExecutor clock;
+
+  /** A timeout runs the application's callbacks, and one that blocks must not stop the clock. */
+  private final ThreadPoolExecutor expiries;
+
   private final NetworkThreads threads;
   private final int maxSize;
   private final int maxIdle;
@@ -48,21 +55,30 @@ public final class Pool {
     this.maxSize = maxSize;
     this.maxIdle = maxIdle;
     threads = new NetworkThreads(networkThreads);
-    clock =
-        new ScheduledThreadPoolExecutor(
-            1,
-            body -> {
-              Thread thread = new Thread(body, name);
-              thread.setDaemon(true);
-              return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
+    ThreadFactory daemons =
+        body -> {
+          Thread thread = new Thread(body, name);
+          thread.setDaemon(true);
+          return thread;
+        };
+    RejectedExecutionHandler afterClose = new ThreadPoolExecutor.DiscardPolicy();
+    expiries =
+        new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            10,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            daemons,
+            afterClose);
+    clock = new ScheduledThreadPoolExecutor(1, daemons, afterClose);
     clock.setRemoveOnCancelPolicy(true);
   }
 
-  /** Runs a short task later, for a deadline that no network thread can keep. */
+  /** Runs a task later, for a deadline that no network thread can keep. */
   public Future<?> after(Duration delay, Runnable task) {
-    return clock.schedule(task, Durations.toNanos(delay), TimeUnit.NANOSECONDS);
+    return clock.schedule(
+        () -> expiries.execute(task), Durations.toNanos(delay), TimeUnit.NANOSECONDS);
   }
 
   /**
@@ -133,6 +149,7 @@ public final class Pool {
   public void close() {
     change(() -> closed = true);
     clock.shutdownNow();
+    expiries.shutdown();
   }
 
   private void change(Runnable update) {

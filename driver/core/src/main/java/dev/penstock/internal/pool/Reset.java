@@ -49,6 +49,7 @@ final class Reset implements Connection.Listener {
       done.complete(false);
     } else if (!sent && connection.isReady()) {
       sent = true;
+
       String sql =
           (connection.mayBeInTransaction() ? "ROLLBACK; " : "")
               + WIPE
@@ -57,6 +58,7 @@ final class Reset implements Connection.Listener {
       answer.handle((clean, failure) -> failure == null ? done.complete(true) : drop());
       connection.send(
           new Command(sql, Request.Form.SCRIPT, Request.Scope.ALONE, TIMEOUT_MILLIS, answer));
+      connection.backend().forgetSessionStatements();
     }
   }
 

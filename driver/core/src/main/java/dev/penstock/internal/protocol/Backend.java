@@ -1,10 +1,19 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.wire.MessageReader;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the client knows of the server process at the other end. */
 public final class Backend {
+  /** A prepared statement keeps its literals as these settings read them. */
+  private static final Set<String> SHAPE_LITERALS =
+      Set.of("TimeZone", "DateStyle", "IntervalStyle", "standard_conforming_strings");
+
+  private static final Pattern SESSION_NAMES =
+      Pattern.compile("(?i)\\b(temp|temporary|pg_temp|search_path|schema|role|authorization)\\b");
+
   final StatementCache statements;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
@@ -32,6 +41,18 @@ public final class Backend {
     return hasSqlPrepared;
   }
 
+  /** Drops the cached statements that the next borrower might find to mean something else. */
+  public void forgetSessionStatements() {
+    statements.evictSessionBound();
+  }
+
+  /** SQL other than a plain query is being sent. */
+  void onUtility(String sql) {
+    if (SESSION_NAMES.matcher(sql).find()) {
+      statements.onSessionNames();
+    }
+  }
+
   boolean hasIsoDates() {
     return isoDates;
   }
@@ -47,6 +68,9 @@ public final class Backend {
   void onParameterStatus(MessageReader in) {
     String name = in.cstring();
     String value = in.cstring();
+    if (SHAPE_LITERALS.contains(name)) {
+      statements.evictAll();
+    }
     if (name.equals("DateStyle")) {
       isoDates = value.startsWith("ISO");
     } else if (name.equals("client_encoding") && !value.equals("UTF8")) {
@@ -64,7 +88,7 @@ public final class Backend {
       lastTagBytes = in.rest();
     }
     switch (lastTag.text()) {
-      case "PREPARE" -> hasSqlPrepared = true;
+      case "PREPARE", "DO" -> hasSqlPrepared = true;
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         hasSqlPrepared = false;
         statements.evictConfirmed();

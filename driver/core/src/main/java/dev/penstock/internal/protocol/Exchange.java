@@ -51,6 +51,8 @@ abstract class Exchange {
     return false;
   }
 
+  void onParameterTypes(MessageReader in) {}
+
   void onBindComplete() {}
 
   void onColumns(Columns columns) {}
@@ -63,7 +65,13 @@ abstract class Exchange {
   abstract void onCommandComplete(CommandTag tag);
 
   void onError(Map<Character, String> fields) {
-    fail(Failures.fromServer(fields, request.sql(), ""));
+    PenstockException error = Failures.fromServer(fields, request.sql(), "");
+    fail(mayHaveCommitted() ? Failures.asUncertain(error, request.sql()) : error);
+  }
+
+  /** Whether a part of it may have been committed, which an error then does not undo. */
+  boolean mayHaveCommitted() {
+    return false;
   }
 
   /** The server ignored it, after an error earlier in its segment. */

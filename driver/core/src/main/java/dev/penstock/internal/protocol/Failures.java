@@ -20,6 +20,7 @@ public final class Failures {
   public static final String TRANSACTION_FAILED = "25P02";
   public static final String NO_SUCH_STATEMENT = "26000";
   public static final String LOGIN_REFUSED = "28000";
+  public static final String INVALID_TRANSACTION_END = "2D000";
   public static final String OUTCOME_UNKNOWN = "40003";
   public static final String QUEUE_FULL = "53000";
   public static final String LIMIT_EXCEEDED = "54000";
@@ -63,14 +64,14 @@ public final class Failures {
         message, null, fields.getOrDefault('C', "XX000"), sql, fields, false);
   }
 
-  /** The loss of a connection, as it strikes one statement that was in flight. */
-  static PenstockException inFlight(PenstockException loss, String sql) {
+  /** The same failure, for a statement that may have taken effect all the same. */
+  static PenstockException asUncertain(PenstockException failure, String sql) {
     return new PenstockException(
-        String.valueOf(loss.getMessage()),
-        loss.getCause(),
-        Objects.requireNonNullElse(loss.getSqlState(), CONNECTION_LOST),
+        String.valueOf(failure.getMessage()),
+        failure.getCause(),
+        Objects.requireNonNullElse(failure.getSqlState(), CONNECTION_LOST),
         sql,
-        loss.getFields(),
+        failure.getFields(),
         true);
   }
 }

@@ -79,7 +79,10 @@ public final class Pipeline {
     if (request.scope() == Scope.BEGIN) {
       unansweredBegin = exchange;
     }
-    mayBeInTransaction |= !exchange.isQuery();
+    if (!exchange.isQuery()) {
+      mayBeInTransaction = true;
+      backend.onUtility(request.sql());
+    }
     fenced = exchange.isFence();
     start(exchange);
   }
@@ -101,6 +104,9 @@ public final class Pipeline {
   }
 
   private void start(Exchange exchange) {
+    if (writer != null) {
+      throw new IllegalStateException("A request was sent in the middle of another");
+    }
     inFlight.add(exchange);
     segmentOpen = true;
     writer = exchange;
@@ -155,13 +161,14 @@ public final class Pipeline {
       case 'I' -> onCommandComplete(oldest(in), CommandTag.EMPTY);
       case 'Z' -> onReadyForQuery(in);
       case 'T' -> oldest(in).onColumns(Columns.read(in));
+      case 't' -> oldest(in).onParameterTypes(in);
       case 'n' -> oldest(in).onColumns(Columns.NONE);
       case 'E' -> onError(Failures.readFields(in));
       case 'G', 'H' -> oldest(in).onCopy(in.type() == 'G', out);
       case 'S' -> backend.onParameterStatus(in);
       case 'N' -> onNotice(in);
-      // ParseComplete, CloseComplete, ParameterDescription, a notification, CopyData, CopyDone
-      case '1', '3', 't', 'A', 'd', 'c' -> {}
+      // ParseComplete, CloseComplete, a notification, CopyData, CopyDone
+      case '1', '3', 'A', 'd', 'c' -> {}
       default -> throw in.unexpected();
     }
     return true;
@@ -296,7 +303,7 @@ public final class Pipeline {
   public void failAll(PenstockException loss) {
     writer = null;
     for (Exchange exchange = inFlight.poll(); exchange != null; exchange = inFlight.poll()) {
-      exchange.request.onFailure(Failures.inFlight(loss, exchange.request.sql()));
+      exchange.request.onFailure(Failures.asUncertain(loss, exchange.request.sql()));
     }
   }
 }

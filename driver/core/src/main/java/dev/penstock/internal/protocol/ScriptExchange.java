@@ -12,6 +12,7 @@ final class ScriptExchange extends Exchange {
   private final BooleanSupplier mayBeIgnored;
   private @Nullable Columns columns;
   private boolean answered;
+  private boolean committed;
 
   /** It waits while an error before it could make the server ignore it, ReadyForQuery and all. */
   ScriptExchange(Request request, BooleanSupplier mayBeIgnored) {
@@ -34,6 +35,11 @@ final class ScriptExchange extends Exchange {
   }
 
   @Override
+  boolean mayHaveCommitted() {
+    return committed;
+  }
+
+  @Override
   void onColumns(Columns described) {
     columns = described;
     request.onColumns(described);
@@ -47,6 +53,7 @@ final class ScriptExchange extends Exchange {
   @Override
   void onCommandComplete(CommandTag tag) {
     answered = true;
+    committed |= tag.text().equals("COMMIT");
     columns = null;
     request.onCommandComplete(tag);
   }

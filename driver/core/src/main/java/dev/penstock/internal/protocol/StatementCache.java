@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's named statements, by SQL and parameter types, least recently used first. */
@@ -24,10 +26,38 @@ final class StatementCache {
     final int[] types;
     @Nullable Columns columns;
 
+    /** Whether it may name things that the pool's reset takes away. */
+    private boolean sessionBound;
+
+    /** The parameters for which the server inferred a type other than text. */
+    private final BitSet converted = new BitSet();
+
     private Entry(Key key, byte[] name, int[] types) {
       this.key = key;
       this.name = name;
       this.types = types;
+    }
+
+    /** Reads a ParameterDescription. */
+    void onParameterTypes(MessageReader in) {
+      int count = Math.min(in.uint16(), types.length);
+      for (int i = 0; i < count; i++) {
+        converted.set(i, !Parameters.isText(in.int32()) && types[i] == 0);
+      }
+    }
+
+    /**
+     * The server infers a type once. If the column then changes from integer to text, or the
+     * search_path to a table where it is, "007" would still be read as an integer and stored as 7.
+     * So such a statement is reused only for NULLs.
+     */
+    private boolean suits(Parameters parameters) {
+      for (int i = converted.nextSetBit(0); i >= 0; i = converted.nextSetBit(i + 1)) {
+        if (!parameters.isNull(i)) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 
@@ -39,6 +69,7 @@ final class StatementCache {
   private final String prefix = "ps_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
   private long created;
+  private boolean sessionHasOwnNames;
 
   StatementCache(int capacity) {
     this.capacity = capacity;
@@ -47,7 +78,10 @@ final class StatementCache {
   /** The confirmed statement for this SQL and these types, if there is one. */
   @Nullable Entry find(String sql, Parameters parameters) {
     Entry entry = entries.get(new Key(sql, parameters.typesHash()));
-    return entry != null && entry.columns != null && parameters.hasTypes(entry.types)
+    return entry != null
+            && entry.columns != null
+            && parameters.hasTypes(entry.types)
+            && entry.suits(parameters)
         ? entry
         : null;
   }
@@ -66,6 +100,7 @@ final class StatementCache {
     }
     byte[] name = (prefix + "_" + created++).getBytes(US_ASCII);
     Entry entry = new Entry(key, name, parameters.oids());
+    entry.sessionBound = sessionHasOwnNames;
     entries.put(key, entry);
     return entry;
   }
@@ -83,11 +118,21 @@ final class StatementCache {
 
   /** Spares the statements whose Parse is still in flight, which the server has yet to see. */
   void evictConfirmed() {
-    for (Entry entry : List.copyOf(entries.values())) {
-      if (entry.columns != null) {
-        evict(entry);
-      }
-    }
+    evictIf(entry -> entry.columns != null);
+  }
+
+  /** From now on a name may mean a temporary table, or one on the session's own search_path. */
+  void onSessionNames() {
+    sessionHasOwnNames = true;
+  }
+
+  void evictSessionBound() {
+    evictIf(entry -> entry.sessionBound);
+    sessionHasOwnNames = false;
+  }
+
+  private void evictIf(Predicate<Entry> doomed) {
+    entries.values().stream().filter(doomed).toList().forEach(this::evict);
   }
 
   /** To be called at the start of a segment, where no error can make the server ignore them. */

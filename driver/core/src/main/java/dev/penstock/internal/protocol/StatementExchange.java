@@ -72,12 +72,12 @@ final class StatementExchange extends Exchange {
   private void parse(WireBuffer out) {
     if (kind == StatementKind.QUERY) {
       entry = backend.statements.add(request.sql(), parameters);
-    } else if (kind == StatementKind.DEALLOCATION) {
+    } else if (kind == StatementKind.INVALIDATION) {
       backend.statements.evictAll();
     }
     Frontend.parse(out, name(), request.sql(), parameters.oids());
     Frontend.describeStatement(out, name());
-    if (backend.hasIsoDates()) {
+    if (backend.hasIsoDates() || request.scope() == Request.Scope.BEGIN) {
       step = Step.EXECUTE;
     } else {
       // Other date styles are ambiguous, so pay a round trip to have the results in binary.
@@ -108,6 +108,21 @@ final class StatementExchange extends Exchange {
   @Override
   boolean isStale() {
     return stale;
+  }
+
+  @Override
+  boolean mayHaveCommitted() {
+    return kind == StatementKind.PROCEDURE
+        && bound
+        && request.scope() == Request.Scope.ALONE
+        && !backend.inTransaction();
+  }
+
+  @Override
+  void onParameterTypes(MessageReader in) {
+    if (entry != null) {
+      entry.onParameterTypes(in);
+    }
   }
 
   @Override
@@ -155,8 +170,7 @@ final class StatementExchange extends Exchange {
   private static boolean suggestsStale(String state, int[] types) {
     return state.equals(Failures.NOT_SUPPORTED)
         || state.equals(Failures.NO_SUCH_STATEMENT)
-        || ((state.startsWith("42") || state.startsWith("22"))
-            && Arrays.stream(types).anyMatch(type -> type == 0));
+        || (state.startsWith("42") && Arrays.stream(types).anyMatch(type -> type == 0));
   }
 
   @Override

@@ -7,15 +7,18 @@ import java.util.regex.Pattern;
  * What a statement's first word says about how to send it. SQL is never changed, and a word that is
  * not recognised only costs speed.
  */
-enum StatementKind {
+public enum StatementKind {
   /** The server checks that its columns have not changed, so it can be cached. */
   QUERY,
 
   /** It may turn the connection over to another sub-protocol. */
   COPY,
 
-  /** It may drop every prepared statement. */
-  DEALLOCATION,
+  /** It may drop every prepared statement, or change what the literals in one mean. */
+  INVALIDATION,
+
+  /** It may commit a part of its work. */
+  PROCEDURE,
 
   /** It may change how the server reads or writes text. */
   FORMAT_SETTING,
@@ -23,7 +26,8 @@ enum StatementKind {
   /** Anything else. FETCH and EXECUTE, for one, can change their columns with no warning. */
   UTILITY;
 
-  private static final Pattern ALL = Pattern.compile("(?i)\\ball\\b");
+  private static final Pattern INVALIDATING =
+      Pattern.compile("(?i)\\b(all|time\\s*zone|intervalstyle|standard_conforming_strings)\\b");
   private static final Pattern FORMAT =
       Pattern.compile("(?i)\\b(datestyle|client_encoding|names)\\b");
 
@@ -31,9 +35,20 @@ enum StatementKind {
     return switch (firstWord(sql)) {
       case "select", "insert", "update", "delete", "merge", "with", "values", "table" -> QUERY;
       case "copy" -> COPY;
-      case "deallocate", "discard" -> ALL.matcher(sql).find() ? DEALLOCATION : UTILITY;
-      case "set" -> FORMAT.matcher(sql).find() ? FORMAT_SETTING : UTILITY;
+      case "call", "do" -> PROCEDURE;
+      case "deallocate", "discard", "set", "reset" ->
+          FORMAT.matcher(sql).find()
+              ? FORMAT_SETTING
+              : INVALIDATING.matcher(sql).find() ? INVALIDATION : UTILITY;
       default -> UTILITY;
+    };
+  }
+
+  /** Whether a single statement could commit or roll back the transaction that it runs in. */
+  public static boolean mayEndTransaction(String sql) {
+    return switch (firstWord(sql)) {
+      case "commit", "end", "rollback", "abort", "prepare" -> true;
+      default -> false;
     };
   }
 

@@ -85,6 +85,11 @@ final class TimedExchange extends Exchange {
   }
 
   @Override
+  void onParameterTypes(MessageReader in) {
+    current().onParameterTypes(in);
+  }
+
+  @Override
   void onBindComplete() {
     current().onBindComplete();
   }

@@ -18,7 +18,9 @@ class StatementKindTest {
     "'', UTILITY",
     "execute p, UTILITY",
     "copy t from stdin, COPY",
-    "DEALLOCATE ALL, DEALLOCATION",
+    "DEALLOCATE ALL, INVALIDATION",
+    "set time zone UTC, INVALIDATION",
+    "call p(), PROCEDURE",
     "deallocate ball, UTILITY",
     "set local DateStyle = German, FORMAT_SETTING",
     "set search_path = public, UTILITY"

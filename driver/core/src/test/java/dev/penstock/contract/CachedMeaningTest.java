@@ -9,6 +9,7 @@ import static jdk.incubator.sql2.TransactionOutcome.COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
@@ -89,6 +90,13 @@ class CachedMeaningTest extends Fixture {
         assertFails(execute(second, "execute p"), "26000");
       }
     }
+  }
+
+  @Test
+  void databasesOrderOfDayAndMonthIsKept() {
+    setDatabaseDefault("datestyle = 'ISO, DMY'");
+    assertThat(await(value(attached(builder()), "select $1::date", "01/02/2026")))
+        .isEqualTo(LocalDate.of(2026, 2, 1));
   }
 
   private DataSource poolOfOne() {

@@ -16,9 +16,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.DataSource;
+import jdk.incubator.sql2.OperationGroup;
+import jdk.incubator.sql2.Session;
+import jdk.incubator.sql2.SessionProperty;
 import jdk.incubator.sql2.SqlClob;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +80,114 @@ class LooseEndsTest extends Fixture {
         values.get(i).complete(i);
         assertThat(await(echoes.get(i))).isEqualTo(i);
       }
+    }
+  }
+
+  @Test
+  void timedStreamWithNoDemandDoesNotHoldItsSession() {
+    var stream = session.rowPublisherOperation("select generate_series(1, 10)");
+    stream.subscribe(new Probe(1), new CompletableFuture<>()).timeout(ofMillis(50));
+    assertFails(submit(stream), "40003");
+    assertUsable(session);
+  }
+
+  @Test
+  void independentGroupFailsWhenItsTimeRunsOut() {
+    CompletableFuture<Object> whole;
+    try (var group = session.operationGroup().independent().timeout(ofMillis(50))) {
+      whole = submit(group);
+      group.operation("select pg_sleep(60)").submit();
+    }
+    assertFails(whole, "57014");
+  }
+
+  @Test
+  void independentGroupFailsOnAbort() {
+    CompletableFuture<Object> whole;
+    try (var group = session.operationGroup().independent()) {
+      whole = submit(group);
+      holdAtGate(group);
+    }
+    session.abort();
+    assertFails(whole, "08003");
+  }
+
+  @Test
+  void localActionSeesEarlierStagesCompleteUnderAnExecutor() {
+    Executor tardy = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS);
+    Session elsewhere = sessionWith(AdbaSessionProperty.EXECUTOR, tardy);
+    var earlier = value(elsewhere, "select 1");
+    var local =
+        submit(
+            elsewhere
+                .localOperation()
+                .onExecution(() -> List.of(earlier.isDone(), observer.stored())));
+    Queries.insert(elsewhere, 1);
+    assertThat(await(local)).isEqualTo(List.of(true, List.of()));
+  }
+
+  @Test
+  void attachesThatGaveUpDoNotCountAsWaiting() {
+    DataSource full = open(builder().property(MAX_RESOURCES, 0));
+    for (int i = 0; i < 5; i++) {
+      full.getSession().abort();
+    }
+    var last = attach(full.builder().property(ACQUIRE_TIMEOUT, ofMillis(20)).build());
+    assertThat(failure(last)).hasMessageContaining(" 0 more");
+  }
+
+  @Test
+  void customPropertyMayHaveNoDefaultAndStaysSecretInAUrl() {
+    assertUsable(attached(builder().registerSessionProperty(Custom.TOKEN)));
+    String url = server.url() + "?token=SECRET&application_name=shown";
+    Session given = attached(blankBuilder().url(url).registerSessionProperty(Custom.TOKEN));
+    assertThat(given.getProperties().toString())
+        .contains("application_name=shown")
+        .doesNotContain("SECRET");
+  }
+
+  @Test
+  void setUpOperationSettlesWhenItsPropertyThenThrows() {
+    var setUp = new CompletableFuture<CompletableFuture<?>>();
+    Consumer<OperationGroup<?, ?>> hook =
+        group -> {
+          setUp.complete(submit(group.operation("select 1")));
+          throw new ArithmeticException();
+        };
+    assertFails(attach(newSessionWith(hook)), "08001");
+    assertSkipped(await(setUp));
+  }
+
+  private Session newSessionWith(Object hook) {
+    return dataSource.builder().property(Custom.HOOK, hook).build();
+  }
+
+  private enum Custom implements SessionProperty {
+    TOKEN,
+    HOOK;
+
+    @Override
+    public Class<?> range() {
+      return this == TOKEN ? String.class : Consumer.class;
+    }
+
+    @Override
+    public Object defaultValue() {
+      return null;
+    }
+
+    @Override
+    public boolean isSensitive() {
+      return true;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public boolean configureOperation(OperationGroup<?, ?> group, Object value) {
+      if (this == HOOK) {
+        ((Consumer<OperationGroup<?, ?>>) value).accept(group);
+      }
+      return SessionProperty.super.configureOperation(group, value);
     }
   }
 }

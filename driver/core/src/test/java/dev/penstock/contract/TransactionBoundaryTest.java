@@ -4,17 +4,21 @@ import static dev.penstock.contract.Queries.DIVIDE_BY_ZERO;
 import static dev.penstock.contract.Queries.INSERT;
 import static dev.penstock.contract.Queries.execute;
 import static dev.penstock.contract.Queries.insert;
+import static dev.penstock.contract.Queries.inserting;
 import static dev.penstock.contract.Stages.assertFails;
 import static dev.penstock.contract.Stages.assertSkipped;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.submit;
 import static java.time.Duration.ofMillis;
+import static jdk.incubator.sql2.TransactionOutcome.COMMIT;
 import static jdk.incubator.sql2.TransactionOutcome.ROLLBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.error.PenstockException;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -100,6 +104,87 @@ class TransactionBoundaryTest extends Fixture {
     String block = "do 'begin insert into t values (2); commit; perform 1 / 0; end'";
     assertMayHaveRun(execute(distant, block), "22012");
     assertThat(observer.stored()).containsExactly(1, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"rollback and chain", "commit and chain", "commit; begin", "abort; begin"})
+  void sqlThatSwapsTheTransactionForAnotherFailsItsEnd(String sql) {
+    var transaction = distant.transactionCompletion();
+    insert(distant, 1);
+    submit(sql.contains(";") ? distant.multiOperation(sql) : distant.operation(sql));
+    assertSkipped(insert(distant, 2));
+    assertMayHaveRun(distant.commitMaybeRollback(transaction), "2D000");
+    await(insert(distant, 3));
+    assertThat(observer.stored()).isEqualTo(sql.startsWith("commit") ? List.of(1, 3) : List.of(3));
+  }
+
+  @Test
+  void procedureThatCommitsSaysSoInABatchAndInAScript() {
+    observer.run(
+        "create procedure p(n int) language plpgsql as 'begin insert into t values (n); commit; perform 1 / n; end'");
+    assertMayHaveRun(
+        submit(distant.arrayRowCountOperation("call p($1)").set("$1", List.of(1, 0))), "22012");
+    observer.run("delete from t");
+    assertMayHaveRun(submit(distant.multiOperation("call p(0)")), "22012");
+    assertThat(observer.stored()).containsExactly(0);
+  }
+
+  @Test
+  void endWaitsForUserCodeInATransactionThatSqlBegan() {
+    execute(distant, "begin");
+    inserting(distant, 1)
+        .apply(
+            count -> {
+              throw new ArithmeticException();
+            })
+        .submit();
+    var transaction = distant.transactionCompletion();
+    insert(distant, 2);
+    assertThat(await(distant.commitMaybeRollback(transaction))).isEqualTo(ROLLBACK);
+    assertThat(observer.stored()).isEmpty();
+  }
+
+  @Test
+  void failureInATransactionThatSqlEndedDoesNotDoomTheNext() {
+    execute(distant, "begin");
+    Stages.failure(submit(distant.rowCountOperation(INSERT).set("$1", new Object())));
+    execute(distant, "rollback");
+    var transaction = distant.transactionCompletion();
+    insert(distant, 1);
+    assertThat(await(distant.commitMaybeRollback(transaction))).isEqualTo(COMMIT);
+  }
+
+  @Test
+  void groupsCollectorThatThrowsKeepsItsOwnEndFromCommitting() {
+    var transaction = distant.transactionCompletion();
+    try (var group = distant.<Object, Integer>operationGroup()) {
+      group.collect(Collectors.summingInt(result -> Integer.parseInt("x"))).submit();
+      insert(group, 1);
+      assertThat(await(group.commitMaybeRollback(transaction))).isEqualTo(ROLLBACK);
+    }
+  }
+
+  @Test
+  void groupThatLosesItsConnectionHalfWayIsNotCalledSkipped() {
+    Object pid = Queries.backendPid(session);
+    try (var group = session.operationGroup()) {
+      var whole = submit(group);
+      await(insert(group, 1));
+      observer.terminate(pid);
+      assertMayHaveRun(whole, "57P01");
+    }
+  }
+
+  @Test
+  void commitOnCloseFailsIfTheConnectionWasLost() {
+    Session committing = sessionWith(AdbaSessionProperty.COMMIT_ON_CLOSE, true);
+    Object pid = Queries.backendPid(committing);
+    committing.transactionCompletion();
+    await(insert(committing, 1));
+    observer.terminate(pid);
+    awaitClosed(committing);
+    assertFails(submit(committing.closeOperation()), "08006");
   }
 
   private static void assertMayHaveRun(CompletionStage<?> stage, String sqlState) {

@@ -49,16 +49,19 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
   @SuppressWarnings("FutureReturnValueIgnored")
   void start() {
     Connection connection = session.scheduler.connection();
+    // Like a bare end operation, a commit here is skipped after a failure that nothing caught.
+    boolean mayCommit =
+        session.settings.commitOnClose() && (chain == null || chain.failure == null);
+    boolean commit = session.transactions.end(mayCommit);
     if (connection == null) {
-      finish(null);
+      String message = "Nothing was committed on close: the connection had been lost.";
+      boolean lostWork = commit && transaction != null && transaction.begun;
+      finish(lostWork ? Failures.of(Failures.CONNECTION_LOST, message) : null);
       return;
     } else if (timeoutNanos > 0) {
       timer = session.after(Duration.ofNanos(timeoutNanos), this::expire);
     }
-    // Like a bare end operation, a commit here is skipped after a failure that nothing caught.
-    boolean mayCommit =
-        session.settings.commitOnClose() && (chain == null || chain.failure == null);
-    if (!session.transactions.end(mayCommit) || !connection.mayBeInTransaction()) {
+    if (!commit || !connection.mayBeInTransaction()) {
       session.attachment.release(connection, () -> finish(null));
       return;
     } else if (connection.isBusy()) {
@@ -67,9 +70,9 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
       onCommitted(connection, Failures.of(Failures.CANCELLED, message));
       return;
     }
-    Command commit = Command.of("COMMIT", Request.Form.SCRIPT, Request.Scope.ALONE);
-    commit.done().whenComplete((done, failure) -> onCommitted(connection, failure));
-    connection.send(commit);
+    Command command = Command.of("COMMIT", Request.Form.SCRIPT, Request.Scope.ALONE);
+    command.done().whenComplete((done, failure) -> onCommitted(connection, failure));
+    connection.send(command);
   }
 
   private void onCommitted(Connection connection, @Nullable Throwable failure) {

@@ -8,7 +8,6 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,12 +17,16 @@ import java.util.regex.Pattern;
  *
  * @param database empty if the URL names none
  * @param options the query's keys and values, and any user and password from before the host
- * @param withoutPassword the URL as it may be shown
+ * @param base the URL without its password and its query
  */
-record ConnectionUrl(
-    String host, int port, String database, List<Option> options, String withoutPassword) {
-  /** A key that follows the password in the query may be the rest of it, and is not quotable. */
-  record Option(String key, String value, boolean quotable) {
+record ConnectionUrl(String host, int port, String database, List<Option> options, String base) {
+  /**
+   * One key and its value.
+   *
+   * @param inQuery both as the query has them, or empty for one from before the host
+   * @param quotable false for a key that follows the password, as it may be the rest of it
+   */
+  record Option(String key, String value, String inQuery, boolean quotable) {
     @Override
     public String toString() {
       return quotable ? '"' + key + '"' : "after the password (write any & in that as %26)";
@@ -58,26 +61,22 @@ record ConnectionUrl(
     List<Option> options = new ArrayList<>();
     String user = parts.group("user");
     if (user != null && !user.isEmpty()) {
-      options.add(new Option("user", decode(user, false), true));
+      options.add(new Option("user", decode(user, false), "", true));
     }
     if (parts.group("password") != null) {
-      options.add(new Option("password", decode(parts.group("password"), false), true));
+      options.add(new Option("password", decode(parts.group("password"), false), "", true));
     }
     // pgjdbc reads a plus as a space, and libpq does not.
     boolean jdbc = parts.group("scheme").startsWith("jdbc");
     boolean quotable = true;
-    StringJoiner shownQuery = new StringJoiner("&", "?", "").setEmptyValue("");
+
     for (String pair :
         parts.group("query") == null ? new String[0] : parts.group("query").split("&", -1)) {
       int equals = pair.indexOf('=');
       if (equals > 0) {
         String key = decode(pair.substring(0, equals), jdbc);
-        options.add(new Option(key, decode(pair.substring(equals + 1), jdbc), quotable));
-        if (UrlOptions.normalize(key).equals("password")) {
-          quotable = false;
-        } else {
-          shownQuery.add(pair);
-        }
+        options.add(new Option(key, decode(pair.substring(equals + 1), jdbc), pair, quotable));
+        quotable &= !UrlOptions.normalize(key).equals("password");
       } else if (!pair.isEmpty()) {
         throw bad("has an option that is not key=value");
       }
@@ -87,10 +86,7 @@ record ConnectionUrl(
         port,
         parts.group("database") == null ? "" : decode(parts.group("database"), jdbc),
         options,
-        parts.group("scheme")
-            + (user == null ? "://" : "://" + user + "@")
-            + parts.group("place")
-            + shownQuery);
+        parts.group("scheme") + (user == null ? "://" : "://" + user + "@") + parts.group("place"));
   }
 
   private static String decode(String text, boolean plusIsSpace) {
@@ -115,6 +111,6 @@ record ConnectionUrl(
 
   @Override
   public String toString() {
-    return withoutPassword;
+    return base;
   }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -125,7 +126,11 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   /** The session has stopped with the group unfinished. */
   final void onStopped(Throwable reason) {
     if (refusal == null && (ownChain == null || ownChain.failure == null || independent)) {
-      refusal = reason;
+      // A skip would say that none of it ran.
+      refusal =
+          results.anyRan() && origin(reason) instanceof PenstockException cause
+              ? Failures.asUncertain(cause, null)
+              : reason;
     }
   }
 
@@ -161,7 +166,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   }
 
   final boolean isOutOfTime() {
-    return isTimed() && nanosLeft() <= 0;
+    return started && isTimed() && nanosLeft() <= 0;
   }
 
   final void limitTimeOf(Member<?, ?> member) {
@@ -173,7 +178,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
 
   /** Whether it cannot finish until its condition is known. */
   final boolean isUndecided() {
-    return awaitsStage() && reasonToSkip() == null && !(started && isOutOfTime());
+    return awaitsStage() && reasonToSkip() == null && !isOutOfTime();
   }
 
   @Override
@@ -184,7 +189,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
     if (conditionFailed && (outerChain == null || outerChain.failure == null)) {
       markFailedOnClient();
     }
-    Throwable failure = refusal;
+    Throwable failure = refusal != null ? refusal : session.scheduler.abortCause();
     if (failure == null && outerChain != null && outerChain.failure != null) {
       failure = results.anySucceeded() ? null : skip(outerChain.failure);
     }

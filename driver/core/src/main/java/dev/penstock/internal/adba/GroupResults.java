@@ -1,7 +1,9 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.protocol.Failures;
 import java.util.ArrayDeque;
 import java.util.stream.Collector;
+import jdk.incubator.sql2.SqlSkippedException;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the results of a group's members, in order even when some of them come late. */
@@ -13,6 +15,7 @@ final class GroupResults<T extends @Nullable Object> {
   private @Nullable Fold<@Nullable Object, T> fold;
   private @Nullable Throwable failure;
   private boolean anySucceeded;
+  private boolean anyRan;
 
   GroupResults(Group<?, T> group) {
     this.group = group;
@@ -36,11 +39,19 @@ final class GroupResults<T extends @Nullable Object> {
     return anySucceeded;
   }
 
+  boolean anyRan() {
+    return anyRan;
+  }
+
   void add(Member<?, ?> member) {
     if (member.role() == Member.Role.CATCH || member.role() == Member.Role.CLOSE) {
       return;
     }
     anySucceeded |= member.failure() == null;
+    anyRan |= !(member.failure() instanceof SqlSkippedException);
+    if (failure == null && member.failure() != null && group.isOutOfTime()) {
+      failure = Failures.of(Failures.CANCELLED, "The group's timeout passed before it finished.");
+    }
     // A session that collects nothing must not hold every later member behind a late one.
     if (fold != null || (member.isLate() && group.group != null)) {
       held.add(member);
@@ -68,6 +79,9 @@ final class GroupResults<T extends @Nullable Object> {
           fold.add(member.value());
         } catch (Throwable thrown) {
           onCollectorFailure(thrown);
+          if (member.transaction != null) {
+            member.transaction.doomed = true;
+          }
         }
       }
     }
@@ -78,7 +92,7 @@ final class GroupResults<T extends @Nullable Object> {
     group.markFailedOnClient();
   }
 
-  /** Gives the group its result, or the failure of its collector or of a late member. */
+  /** Gives the group its result, or the failure of its collector, its budget or a late member. */
   void finish() {
     T result = null;
     try {

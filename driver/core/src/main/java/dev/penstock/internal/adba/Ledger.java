@@ -87,7 +87,8 @@ final class Ledger {
   void onSettledLate(Outcome<?> outcome) {
     if (outcome instanceof Member<?, ?> member && late.remove(member)) {
       member.publish();
-      if (member.group != null) {
+      // The child of an operation takes no turn, and is no member of the group.
+      if (member.group != null && member.started) {
         member.group.results.onSettledLate(member);
       }
     }

@@ -36,6 +36,24 @@ final class LocalMember<T extends @Nullable Object> extends Member<T, LocalOpera
 
   @Override
   void start() {
+    if (session.completesInPlace()) {
+      act();
+    } else {
+      // The earlier members' stages may still be on their way through the executor.
+      session.complete(
+          () ->
+              session.mailbox.execute(
+                  () -> {
+                    act();
+                    session.scheduler.advance();
+                  }));
+    }
+  }
+
+  private void act() {
+    if (isResolved()) {
+      return;
+    }
     // The action holds the session's thread, so only another can report that its time is up.
     Future<?> timer =
         timeoutNanos == 0 ? null : session.pool.after(Duration.ofNanos(timeoutNanos), this::expire);

@@ -30,9 +30,9 @@ final class Scheduler {
   /** Why the session can run nothing more. */
   private @Nullable PenstockException stopped;
 
-  // Of the member that started last, groups aside, if that was in a transaction.
+  // Of the member that started last, groups aside.
   private boolean lastWasCatch;
-  private boolean lastMayEndTransaction;
+  private boolean lastRunsAlone;
 
   private boolean aborted;
   private boolean closing;
@@ -67,9 +67,15 @@ final class Scheduler {
     connection = null;
   }
 
+  /** The reason for the abort, if there was one. */
+  @Nullable Throwable abortCause() {
+    return aborted ? stopped : null;
+  }
+
   void enqueue(Member<?, ?> member) {
     Group<?, ?> group = member.group();
-    if (group.group != null && (!group.hasArrived() || stopped != null)) {
+    if (group != session.root()
+        && (stopped != null || (group.group != null && !group.hasArrived()))) {
       ledger.addOrphan(member);
     }
     if (stopped == null || group == session.root()) {
@@ -106,7 +112,7 @@ final class Scheduler {
 
   private boolean step() {
     Group<?, ?> group = current;
-    if (group == null) {
+    if (group == null || (connection != null && !transactions.tidyUp(connection))) {
       return false;
     }
     Member<?, ?> member = group.waiting.next(group.parallel);
@@ -131,7 +137,7 @@ final class Scheduler {
     }
     track(member, in);
     lastWasCatch = in != null && member.role() == Role.CATCH;
-    lastMayEndTransaction = in != null && member.mayEndTransaction();
+    lastRunsAlone = member instanceof LocalMember || (in != null && member.mayEndTransaction());
     if (obstacle != null) {
       member.refuse(obstacle);
     } else {
@@ -182,7 +188,7 @@ final class Scheduler {
     boolean depends = group.isDependent() || (group.group != null && last.transaction != null);
     if ((depends && last.group == group && !sameTransaction)
         || (in != null && member.mayEndTransaction())
-        || lastMayEndTransaction
+        || lastRunsAlone
         || group.isTimed()) {
       return true;
     }
@@ -192,7 +198,7 @@ final class Scheduler {
       case CATCH -> false;
       case STATEMENT -> lastWasCatch;
       case GROUP -> lastWasCatch || member.timeoutNanos > 0;
-      case TRANSACTION_END -> in == null || !in.begun || in.userCodeRunning > 0;
+      case TRANSACTION_END -> transactions.endMustWait(in);
     };
   }
 

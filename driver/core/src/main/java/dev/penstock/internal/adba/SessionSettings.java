@@ -22,6 +22,7 @@ final class SessionSettings {
   private final Map<SessionProperty, @Nullable Object> values = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> custom;
   private final ConnectionUrl url;
+  private final String shownUrl;
   private final ConnectionSettings connection;
 
   /** What was set outright beats the URL's options, which beat the DataSource's defaults. */
@@ -36,6 +37,7 @@ final class SessionSettings {
     }
     url = ConnectionUrl.parse(text);
     UrlOptions options = new UrlOptions(url, values.keySet());
+    shownUrl = options.shownUrl;
     if (!urlIsTheDataSources && !options.dataSource.isEmpty()) {
       throw new IllegalArgumentException(
           "Only the DataSource's own URL can set " + options.dataSource.keySet() + ".");
@@ -44,6 +46,10 @@ final class SessionSettings {
     values.putAll(explicit);
     custom = new LinkedHashMap<>(values);
     UrlOptions.SESSION_PROPERTIES.forEach(custom::remove);
+    // One that is only registered, and has no default, has nothing to configure.
+    custom
+        .entrySet()
+        .removeIf(entry -> entry.getValue() == null && !explicit.containsKey(entry.getKey()));
     connection = connectionSettings();
   }
 
@@ -147,7 +153,7 @@ final class SessionSettings {
     values.forEach(
         (property, value) ->
             visible.compute(property, (same, old) -> PropertyValues.copyOf(value)));
-    visible.put(AdbaSessionProperty.URL, url.withoutPassword());
+    visible.put(AdbaSessionProperty.URL, shownUrl);
     visible.put(AdbaSessionProperty.USER, connection.user());
     visible.keySet().removeIf(SessionProperty::isSensitive);
     return Collections.unmodifiableMap(visible);

@@ -72,10 +72,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       log().fine("Executing " + this);
     }
     Connection connection = Objects.requireNonNull(session.scheduler.connection());
-    if (scope() == Scope.TRANSACTION || (transaction != null && mayEndTransaction())) {
-      session.transactions.beginIfNeeded(connection);
-    }
-    connection.send(this);
+    session.transactions.send(this, connection);
   }
 
   @Override
@@ -210,6 +207,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   @Override
   public void onOverdue() {
+    stopWaitingForDemand();
     failOnClient(
         Failures.uncertain(
             Failures.OUTCOME_UNKNOWN,
@@ -217,7 +215,6 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
                 .formatted(Duration.ofNanos(timeoutNanos)),
             sql,
             null));
-    stopWaitingForDemand();
   }
 
   // Parents and children.

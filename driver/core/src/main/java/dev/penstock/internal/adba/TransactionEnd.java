@@ -82,6 +82,11 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   }
 
   @Override
+  boolean interrupt() {
+    return commit && super.interrupt();
+  }
+
+  @Override
   public void onCommandComplete(CommandTag tag) {
     // COMMIT answers ROLLBACK in a failed transaction, but COMMIT if there was none to end.
     committed = tag.text().equals("COMMIT") && ending.broken == null;
@@ -94,6 +99,7 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
 
   @Override
   public void onFailure(RuntimeException failure) {
+    session.transactions.onEndFailed();
     fail(commit ? describeFailedCommit(failure) : failure);
   }
 

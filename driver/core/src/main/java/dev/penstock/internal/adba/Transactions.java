@@ -5,15 +5,29 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.protocol.Command;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.protocol.StatementKind;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which transaction a session's members run in as they take their turns, and how it may end. */
 final class Transactions {
+  /** Its tag is that of a rollback to a savepoint, so only its text gives it away. */
+  private static final Pattern ROLLBACK_AND_CHAIN =
+      Pattern.compile("(?i)\\b(rollback|abort)(\\s+(work|transaction))?\\s+and\\s+chain\\b");
+
   private final SessionCore session;
   private @Nullable Transaction open;
 
-  /** Whether a member failed on the client inside a transaction that plain SQL began. */
+  /** Whether plain SQL may have begun a transaction, which an end operation then ends too. */
+  private boolean sqlMayHaveBegun;
+
+  /** Whether a member failed on the client inside such a transaction. */
   private boolean sqlTransactionDoomed;
+
+  /** The server's count of ended transactions when the last member was sent. */
+  private long endsSeen;
+
+  private boolean rollbackDue;
 
   Transactions(SessionCore session) {
     this.session = session;
@@ -46,16 +60,29 @@ final class Transactions {
   void onStart(Member<?, ?> member, @Nullable Transaction in) {
     open = in;
     member.transaction = in;
-    if (in != null && member.hasUserCode()) {
+    if (in != null && feedsUserCode(member)) {
       in.userCodeRunning++;
     }
   }
 
-  /** Sends BEGIN ahead of the open transaction's first statement. */
+  /** Sends a member, behind a BEGIN if it is the open transaction's first statement. */
+  void send(SqlMember<?, ?> member, Connection connection) {
+    if (open != null
+        && (member.scope() == Request.Scope.TRANSACTION || member.mayEndTransaction())) {
+      begin(open, connection);
+    }
+    endsSeen = connection.backend().transactionEnds();
+    connection.send(member);
+    sqlMayHaveBegun |=
+        member.transaction == null
+            && connection.mayBeInTransaction()
+            && (member.form() == Request.Form.SCRIPT
+                || StatementKind.beginsTransaction(member.sql()));
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored")
-  void beginIfNeeded(Connection connection) {
-    Transaction in = open;
-    if (in != null && !in.begun) {
+  private static void begin(Transaction in, Connection connection) {
+    if (!in.begun) {
       in.begun = true;
       Command begin = Command.of("BEGIN", Request.Form.STATEMENT, Request.Scope.BEGIN);
       begin.done().whenComplete((done, failure) -> in.broken = failure);
@@ -63,10 +90,36 @@ final class Transactions {
     }
   }
 
+  /** Whether an unfinished member could still force this transaction to roll back. */
+  boolean endMustWait(@Nullable Transaction in) {
+    return in == null || !in.begun || in.userCodeRunning > 0 || sqlMayHaveBegun;
+  }
+
+  /** A cancel request can fail COMMIT or ROLLBACK so early that the server's block stays open. */
+  void onEndFailed() {
+    Connection connection = session.scheduler.connection();
+    rollbackDue = connection != null && !connection.isBusy() && serverIsInTransaction();
+  }
+
+  /** Finishes what a failed end left. Returns false while that has to wait. */
+  boolean tidyUp(Connection connection) {
+    if (rollbackDue && connection.isReady()) {
+      rollbackDue = false;
+      connection.send(Command.of("ROLLBACK", Request.Form.SCRIPT, Request.Scope.ALONE));
+    }
+    return !rollbackDue;
+  }
+
   /** To be called with the server's answer to SQL that could have ended the open transaction. */
   void checkStillOpen(String sql) {
     Connection connection = session.scheduler.connection();
-    if (open != null && open.broken == null && connection != null && !serverIsInTransaction()) {
+    if (open == null || open.broken != null || connection == null) {
+      return;
+    }
+    // It may also have ended this one and begun another.
+    if (!serverIsInTransaction()
+        || connection.backend().transactionEnds() != endsSeen
+        || ROLLBACK_AND_CHAIN.matcher(sql).find()) {
       open.endedBySql = true;
       open.broken =
           Failures.uncertain(
@@ -81,11 +134,16 @@ final class Transactions {
     Transaction in = member.transaction;
     if (in != null) {
       in.doomed |= member.failedOnClient();
-      in.userCodeRunning -= member.hasUserCode() ? 1 : 0;
+      in.userCodeRunning -= feedsUserCode(member) ? 1 : 0;
     } else {
       sqlTransactionDoomed =
           (sqlTransactionDoomed || member.failedOnClient()) && serverIsInTransaction();
+      sqlMayHaveBegun &= !session.ledger.isEmpty() || serverIsInTransaction();
     }
+  }
+
+  private static boolean feedsUserCode(Member<?, ?> member) {
+    return member.hasUserCode() || (member.group != null && member.group.results.hasCollector());
   }
 
   private boolean serverIsInTransaction() {
@@ -101,6 +159,7 @@ final class Transactions {
     }
     open = null;
     sqlTransactionDoomed = false;
+    sqlMayHaveBegun = false;
     return commit;
   }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import jdk.incubator.sql2.AdbaDataSourceProperty;
@@ -32,6 +33,9 @@ final class UrlOptions {
   final Map<SessionProperty, @Nullable Object> session = new HashMap<>();
   final Map<DataSourceProperty, @Nullable Object> dataSource = new HashMap<>();
 
+  /** The URL less everything sensitive. */
+  final String shownUrl;
+
   /** {@code custom} holds the application's own properties, which are keys too. */
   UrlOptions(ConnectionUrl url, Collection<SessionProperty> custom) {
     Map<String, Object> known = new TreeMap<>();
@@ -40,6 +44,7 @@ final class UrlOptions {
         .forEach(property -> known.put(normalize(property.name()), property));
     DATA_SOURCE_PROPERTIES.forEach(property -> known.put(normalize(property.name()), property));
 
+    StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
     for (ConnectionUrl.Option option : url.options()) {
       Object property = known.get(normalize(option.key()));
       if (property instanceof SessionProperty key) {
@@ -52,7 +57,12 @@ final class UrlOptions {
         throw new IllegalArgumentException(
             "The URL has an unknown key %s. The keys are %s.".formatted(option, known.keySet()));
       }
+      if (!option.inQuery().isEmpty()
+          && !(property instanceof SessionProperty key && key.isSensitive())) {
+        query.add(option.inQuery());
+      }
     }
+    shownUrl = url.base() + query;
   }
 
   static String normalize(String name) {

@@ -23,6 +23,9 @@ final class Watchdog {
   /** The target of the cancel requests under way. */
   private @Nullable Request target;
 
+  /** It timed out behind a request that was given up on and is still running. */
+  private @Nullable Request cancelWhenAlone;
+
   private boolean requestInTransit;
 
   Watchdog(Connection connection, Pipeline pipeline, EventLoop loop) {
@@ -41,6 +44,9 @@ final class Watchdog {
 
   /** Starts the clock of the request that is now running. */
   void watch() {
+    if (cancelWhenAlone != null && (cancel(cancelWhenAlone) || !pipeline.isBusy())) {
+      cancelWhenAlone = null;
+    }
     Request running = pipeline.running();
     if (running == watched) {
       return;
@@ -74,8 +80,8 @@ final class Watchdog {
                 connection.flushLater();
               }
             });
-    if (pipeline.runningNeedsCancel()) {
-      cancel(late);
+    if (pipeline.runningNeedsCancel() && !cancel(late)) {
+      cancelWhenAlone = late;
     }
   }
 

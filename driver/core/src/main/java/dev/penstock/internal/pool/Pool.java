@@ -100,7 +100,13 @@ public final class Pool {
     actions.forEach(Runnable::run);
     if (waits) {
       Future<?> timer = after(patience, () -> expire(waiter, patience));
-      waiter.loan.whenComplete((connection, failure) -> timer.cancel(false));
+      waiter.loan.whenComplete(
+          (connection, failure) -> {
+            timer.cancel(false);
+            if (failure != null) {
+              change(() -> waiters.remove(waiter));
+            }
+          });
     }
     return waiter.loan;
   }

@@ -19,6 +19,8 @@ public final class Backend {
   private char transactionStatus = 'I';
   private boolean isoDates = true;
   private boolean hasSqlPrepared;
+  private boolean rolledBack;
+  private long transactionEnds;
   private byte[] lastTagBytes = {};
   private CommandTag lastTag = CommandTag.EMPTY;
 
@@ -34,6 +36,11 @@ public final class Backend {
   /** Whether the last ReadyForQuery was inside a transaction block, failed or not. */
   public boolean inTransaction() {
     return transactionStatus != 'I';
+  }
+
+  /** Grows with each commit, and with each rollback that a BEGIN follows in the same request. */
+  public long transactionEnds() {
+    return transactionEnds;
   }
 
   /** Whether statements made by SQL's own PREPARE may exist. */
@@ -63,6 +70,7 @@ public final class Backend {
 
   void onReadyForQuery(MessageReader in) {
     transactionStatus = (char) in.int8();
+    rolledBack = false;
   }
 
   void onParameterStatus(MessageReader in) {
@@ -88,6 +96,9 @@ public final class Backend {
       lastTagBytes = in.rest();
     }
     switch (lastTag.text()) {
+      case "COMMIT", "PREPARE TRANSACTION" -> transactionEnds++;
+      case "ROLLBACK" -> rolledBack = true;
+      case "BEGIN", "START TRANSACTION" -> transactionEnds += rolledBack ? 1 : 0;
       case "PREPARE", "DO" -> hasSqlPrepared = true;
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         hasSqlPrepared = false;

@@ -3,7 +3,6 @@ package dev.penstock.internal.protocol;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
-import java.util.Map;
 
 /** Many executions of one statement in one Sync segment, encoded as the socket takes them. */
 final class BatchExchange extends Exchange {
@@ -54,8 +53,7 @@ final class BatchExchange extends Exchange {
   }
 
   @Override
-  void onError(Map<Character, String> fields) {
-    String where = isAnswered() ? "" : " (batch element " + answered + ")";
-    fail(Failures.fromServer(fields, request.sql(), where));
+  String whereItFailed() {
+    return isAnswered() ? "" : " (batch element " + answered + ")";
   }
 }

@@ -65,13 +65,19 @@ abstract class Exchange {
   abstract void onCommandComplete(CommandTag tag);
 
   void onError(Map<Character, String> fields) {
-    PenstockException error = Failures.fromServer(fields, request.sql(), "");
+    PenstockException error = Failures.fromServer(fields, request.sql(), whereItFailed());
     fail(mayHaveCommitted() ? Failures.asUncertain(error, request.sql()) : error);
   }
 
   /** Whether a part of it may have been committed, which an error then does not undo. */
   boolean mayHaveCommitted() {
-    return false;
+    return request.scope() == Request.Scope.ALONE
+        && StatementKind.of(request.sql()) == StatementKind.PROCEDURE;
+  }
+
+  /** What to add to the server's message. */
+  String whereItFailed() {
+    return "";
   }
 
   /** The server ignored it, after an error earlier in its segment. */

@@ -65,7 +65,7 @@ public final class Failures {
   }
 
   /** The same failure, for a statement that may have taken effect all the same. */
-  static PenstockException asUncertain(PenstockException failure, String sql) {
+  public static PenstockException asUncertain(PenstockException failure, @Nullable String sql) {
     return new PenstockException(
         String.valueOf(failure.getMessage()),
         failure.getCause(),

@@ -45,8 +45,9 @@ public final class Login {
     this.password = password;
     Map<String, String> startup = new LinkedHashMap<>();
     startup.put("user", user);
+    // No DateStyle: here it would also override the order of day and month that a database sets.
     startup.put("client_encoding", "UTF8");
-    startup.put("DateStyle", "ISO");
+
     startup.putAll(parameters);
     Frontend.startup(out, startup);
   }

@@ -36,7 +36,7 @@ final class ScriptExchange extends Exchange {
 
   @Override
   boolean mayHaveCommitted() {
-    return committed;
+    return committed || super.mayHaveCommitted();
   }
 
   @Override

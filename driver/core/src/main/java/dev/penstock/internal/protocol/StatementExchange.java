@@ -111,14 +111,6 @@ final class StatementExchange extends Exchange {
   }
 
   @Override
-  boolean mayHaveCommitted() {
-    return kind == StatementKind.PROCEDURE
-        && bound
-        && request.scope() == Request.Scope.ALONE
-        && !backend.inTransaction();
-  }
-
-  @Override
   void onParameterTypes(MessageReader in) {
     if (entry != null) {
       entry.onParameterTypes(in);

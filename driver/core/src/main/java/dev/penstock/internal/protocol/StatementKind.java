@@ -52,6 +52,11 @@ public enum StatementKind {
     };
   }
 
+  public static boolean beginsTransaction(String sql) {
+    String word = firstWord(sql);
+    return word.equals("begin") || word.equals("start");
+  }
+
   private static String firstWord(String sql) {
     int at = 0;
     for (int depth = 0; at < sql.length(); at++) {

@@ -14,6 +14,8 @@ import java.time.OffsetDateTime;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cached statement must mean what the same SQL would mean if it were sent afresh. */
 class CachedMeaningTest extends Fixture {
@@ -50,15 +52,20 @@ class CachedMeaningTest extends Fixture {
     assertThat(await(value(session, runs, STORE))).isEqualTo(3L);
   }
 
-  @Test
-  void literalsFollowTheTimeZoneWithinAPipelineAndAcrossBorrowers() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set time zone 'Asia/Tokyo'",
+        "select set_config('TimeZone', 'Asia/Tokyo', false)"
+      })
+  void literalsFollowTheTimeZoneWithinAPipelineAndAcrossBorrowers(String change) {
     setDatabaseDefault("timezone = 'UTC'");
     String midnight = "select timestamptz '2020-01-01 00:00'";
     OffsetDateTime utc = OffsetDateTime.parse("2020-01-01T00:00Z");
     DataSource pool = poolOfOne();
     try (Session first = attached(pool)) {
       assertThat(await(value(first, midnight))).isEqualTo(utc);
-      execute(first, "set time zone 'Asia/Tokyo'");
+      execute(first, change);
       assertThat(await(value(first, midnight))).isEqualTo(utc.minusHours(9));
     }
     assertThat(await(value(attached(pool), midnight))).isEqualTo(utc);

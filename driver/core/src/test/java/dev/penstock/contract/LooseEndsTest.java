@@ -15,6 +15,7 @@ import static jdk.incubator.sql2.AdbaType.INTEGER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.penstock.error.PenstockException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -109,7 +110,7 @@ class LooseEndsTest extends Fixture {
       holdAtGate(group);
     }
     session.abort();
-    assertFails(whole, "08003");
+    assertThat(((PenstockException) assertFails(whole, "08003")).mayHaveRun()).isTrue();
   }
 
   @Test

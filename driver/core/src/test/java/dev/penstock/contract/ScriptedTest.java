@@ -18,6 +18,7 @@ import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceFactory;
 import jdk.incubator.sql2.Session;
 import jdk.incubator.sql2.SqlException;
+import jdk.incubator.sql2.TransactionOutcome;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,41 @@ class ScriptedTest {
     assertThat(List.of(unconfirmed, unanswered))
         .allMatch(lost -> ((PenstockException) assertFails(lost, "08006")).mayHaveRun());
     Fixture.awaitClosed(session);
+  }
+
+  @Test
+  void nothingOfATransactionCanRunIfItsBeginFails() throws IOException {
+    var transaction = session.transactionCompletion();
+    var members = List.of(Queries.execute(session, "first"), Queries.execute(session, "second"));
+    var outcome = session.commitMaybeRollback(transaction);
+    client.logIn();
+
+    client.expect("second"); // no Sync came before it, so an error drops both
+    client.expect("COMMIT");
+    client.sendError("ERROR", "57014", "cancelled");
+    client.send('Z', 'I');
+    client.send('C', "COMMIT"); // as the server says when there is nothing to end
+    client.send('Z', 'I');
+
+    members.forEach(Stages::assertSkipped);
+    assertThat(await(outcome)).isEqualTo(TransactionOutcome.ROLLBACK);
+  }
+
+  @Test
+  void commitThatFailsWithTheBlockStillOpenIsFollowedByARollback() throws IOException {
+    client.logIn();
+    var outcome = session.commitMaybeRollback(session.transactionCompletion());
+    client.expect("COMMIT");
+    client.sendError("ERROR", "57014", "cancelled");
+    client.send('Z', 'E');
+    assertFails(outcome, "57014");
+
+    var next = value(session, "select 1");
+    client.expect("ROLLBACK");
+    client.send('C', "ROLLBACK");
+    client.send('Z', 'I');
+    client.expect("select 1").answer("one");
+    assertThat(await(next)).isEqualTo("one");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -126,11 +125,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   /** The session has stopped with the group unfinished. */
   final void onStopped(Throwable reason) {
     if (refusal == null && (ownChain == null || ownChain.failure == null || independent)) {
-      // A skip would say that none of it ran.
-      refusal =
-          results.anyRan() && origin(reason) instanceof PenstockException cause
-              ? Failures.asUncertain(cause, null)
-              : reason;
+      refusal = results.groupFailure(reason);
     }
   }
 
@@ -189,7 +184,8 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
     if (conditionFailed && (outerChain == null || outerChain.failure == null)) {
       markFailedOnClient();
     }
-    Throwable failure = refusal != null ? refusal : session.scheduler.abortCause();
+    Throwable abort = session.scheduler.abortCause();
+    Throwable failure = refusal == null && abort != null ? results.groupFailure(abort) : refusal;
     if (failure == null && outerChain != null && outerChain.failure != null) {
       failure = results.anySucceeded() ? null : skip(outerChain.failure);
     }

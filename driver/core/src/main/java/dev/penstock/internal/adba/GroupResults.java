@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Failures;
 import java.util.ArrayDeque;
 import java.util.stream.Collector;
@@ -39,8 +40,11 @@ final class GroupResults<T extends @Nullable Object> {
     return anySucceeded;
   }
 
-  boolean anyRan() {
-    return anyRan;
+  /** What cut the group short, told so that nobody takes it to mean that none of it ran. */
+  Throwable groupFailure(Throwable reason) {
+    return anyRan && Outcome.origin(reason) instanceof PenstockException cause
+        ? Failures.asUncertain(cause, null)
+        : reason;
   }
 
   void add(Member<?, ?> member) {
@@ -50,7 +54,9 @@ final class GroupResults<T extends @Nullable Object> {
     anySucceeded |= member.failure() == null;
     anyRan |= !(member.failure() instanceof SqlSkippedException);
     if (failure == null && member.failure() != null && group.isOutOfTime()) {
-      failure = Failures.of(Failures.CANCELLED, "The group's timeout passed before it finished.");
+      failure =
+          groupFailure(
+              Failures.of(Failures.CANCELLED, "The group's timeout passed before it finished."));
     }
     // A session that collects nothing must not hold every later member behind a late one.
     if (fold != null || (member.isLate() && group.group != null)) {

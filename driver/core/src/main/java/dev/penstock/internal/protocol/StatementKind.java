@@ -31,8 +31,12 @@ public enum StatementKind {
   private static final Pattern FORMAT =
       Pattern.compile("(?i)\\b(datestyle|client_encoding|names)\\b");
 
+  /** A query that does what SET does, to a setting that cached statements depend on. */
+  private static final Pattern SET_CONFIG =
+      Pattern.compile("(?i)set_config\\s*\\(\\s*'(search_path|timezone|datestyle|intervalstyle)'");
+
   static StatementKind of(String sql) {
-    return switch (firstWord(sql)) {
+    return switch (SET_CONFIG.matcher(sql).find() ? "set" : firstWord(sql)) {
       case "select", "insert", "update", "delete", "merge", "with", "values", "table" -> QUERY;
       case "copy" -> COPY;
       case "call", "do" -> PROCEDURE;

@@ -35,7 +35,7 @@ final class Main implements Callable<Integer> {
   @Option(names = "--quick", description = "Take about a minute, for rough figures.")
   private boolean quick;
 
-  @Option(names = "--full", description = "Take about a quarter of an hour, for steady figures.")
+  @Option(names = "--full", description = "Take about 20 minutes, for steadier figures.")
   private boolean full;
 
   @Option(

@@ -1,15 +1,13 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.internal.protocol.Failures;
-import java.time.Duration;
-import java.util.concurrent.Future;
 import jdk.incubator.sql2.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Borrows the session's connection. It takes no turn, because every turn waits for it. */
 final class AttachMember extends Member<@Nullable Void, Operation<@Nullable Void>>
     implements Operation<@Nullable Void> {
-  private @Nullable Future<?> timer;
+  private final ClientTimer timer = new ClientTimer();
 
   AttachMember(PenstockSession session) {
     super(session);
@@ -35,10 +33,7 @@ final class AttachMember extends Member<@Nullable Void, Operation<@Nullable Void
 
   @Override
   void start() {
-    if (timeoutNanos > 0) {
-      Duration limit = Duration.ofNanos(timeoutNanos);
-      timer = session.after(limit, () -> stop("The session was not attached within " + limit));
-    }
+    timer.start(this, limit -> stop("The session was not attached within " + limit));
     session.attachment.attach(this);
   }
 
@@ -55,9 +50,7 @@ final class AttachMember extends Member<@Nullable Void, Operation<@Nullable Void
   }
 
   void settle(@Nullable Throwable failure) {
-    if (timer != null) {
-      timer.cancel(false);
-    }
+    timer.cancel();
     revise(null, failure, false);
     publish();
   }

@@ -4,8 +4,6 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.protocol.Command;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
-import java.time.Duration;
-import java.util.concurrent.Future;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.Session.Lifecycle;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Closes the session once its earlier work is done, and gives its connection back. */
 final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>>
     implements Operation<@Nullable Void> {
-  private @Nullable Future<?> timer;
+  private final ClientTimer timer = new ClientTimer();
 
   CloseMember(PenstockSession session) {
     super(session);
@@ -58,9 +56,8 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
       boolean lostWork = commit && transaction != null && transaction.begun;
       finish(lostWork ? Failures.of(Failures.CONNECTION_LOST, message) : null);
       return;
-    } else if (timeoutNanos > 0) {
-      timer = session.after(Duration.ofNanos(timeoutNanos), this::expire);
     }
+    timer.start(this, limit -> expire());
     if (!commit || !connection.mayBeInTransaction()) {
       session.attachment.release(connection, () -> finish(null));
       return;
@@ -91,9 +88,7 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
   }
 
   private void finish(@Nullable Throwable failure) {
-    if (timer != null) {
-      timer.cancel(false);
-    }
+    timer.cancel();
     session.attachment.onClosed();
     if (failure == null) {
       succeed(null);

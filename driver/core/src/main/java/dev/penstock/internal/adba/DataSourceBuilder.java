@@ -1,6 +1,5 @@
 package dev.penstock.internal.adba;
 
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -64,13 +63,13 @@ public final class DataSourceBuilder implements DataSource.Builder {
   @Override
   public DataSource build() {
     requireUnbuilt();
-    Map<SessionProperty, @Nullable Object> all = new HashMap<>(defaults);
-    all.putAll(fixed);
+
     Map<DataSourceProperty, @Nullable Object> effective = new LinkedHashMap<>();
     SessionSettings standard = null;
-    if (all.get(AdbaSessionProperty.URL) instanceof String url) {
-      effective.putAll(new UrlOptions(ConnectionUrl.parse(url), all.keySet()).dataSource);
+    if (fixed.containsKey(AdbaSessionProperty.URL)
+        || defaults.get(AdbaSessionProperty.URL) != null) {
       standard = new SessionSettings(defaults, fixed, true);
+      effective.putAll(standard.dataSourceOptions());
     }
     effective.putAll(properties);
     built = true;

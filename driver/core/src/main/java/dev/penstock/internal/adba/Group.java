@@ -1,10 +1,8 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.internal.protocol.Failures;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.logging.Logger;
 import jdk.incubator.sql2.OperationGroup;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +31,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   /** Why neither the group nor its members run. */
   private @Nullable Throwable refusal;
 
-  private @Nullable Future<?> budgetTimer;
+  private final ClientTimer budgetTimer = new ClientTimer();
   private long deadline;
   private boolean declined;
   private boolean conditionFailed;
@@ -107,10 +105,8 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
 
   @Override
   final void start() {
-    if (isTimed()) {
-      deadline = System.nanoTime() + timeoutNanos;
-      budgetTimer = session.after(Duration.ofNanos(timeoutNanos), session.scheduler::advance);
-    }
+    deadline = System.nanoTime() + timeoutNanos;
+    budgetTimer.start(this, limit -> session.scheduler.advance());
   }
 
   /** Its turn has come. With an obstacle, each of its members is skipped. */
@@ -178,9 +174,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
 
   @Override
   final void conclude() {
-    if (budgetTimer != null) {
-      budgetTimer.cancel(false);
-    }
+    budgetTimer.cancel();
     if (conditionFailed && (outerChain == null || outerChain.failure == null)) {
       markFailedOnClient();
     }

@@ -14,6 +14,7 @@ import java.util.concurrent.Executor;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.AdbaSessionProperty.Caching;
 import jdk.incubator.sql2.AdbaSessionProperty.TransactionIsolation;
+import jdk.incubator.sql2.DataSourceProperty;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class SessionSettings {
   private final Map<SessionProperty, @Nullable Object> values = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> custom;
   private final ConnectionUrl url;
-  private final String shownUrl;
+  private final UrlOptions options;
   private final ConnectionSettings connection;
 
   /** What was set outright beats the URL's options, which beat the DataSource's defaults. */
@@ -36,8 +37,7 @@ final class SessionSettings {
       throw new IllegalArgumentException("There is no URL. Give one to the DataSource's builder.");
     }
     url = ConnectionUrl.parse(text);
-    UrlOptions options = new UrlOptions(url, values.keySet());
-    shownUrl = options.shownUrl;
+    options = new UrlOptions(url, values.keySet());
     if (!urlIsTheDataSources && !options.dataSource.isEmpty()) {
       throw new IllegalArgumentException(
           "Only the DataSource's own URL can set " + options.dataSource.keySet() + ".");
@@ -109,6 +109,11 @@ final class SessionSettings {
     return connection;
   }
 
+  /** The DataSource's properties that the URL sets. */
+  Map<DataSourceProperty, @Nullable Object> dataSourceOptions() {
+    return options.dataSource;
+  }
+
   /** The application's own properties. */
   Map<SessionProperty, @Nullable Object> custom() {
     return custom;
@@ -153,7 +158,7 @@ final class SessionSettings {
     values.forEach(
         (property, value) ->
             visible.compute(property, (same, old) -> PropertyValues.copyOf(value)));
-    visible.put(AdbaSessionProperty.URL, shownUrl);
+    visible.put(AdbaSessionProperty.URL, options.shownUrl);
     visible.put(AdbaSessionProperty.USER, connection.user());
     visible.keySet().removeIf(SessionProperty::isSensitive);
     return Collections.unmodifiableMap(visible);

@@ -2,7 +2,6 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
-import java.util.concurrent.Future;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.Session.Validation;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class ValidationMember extends SqlMember<@Nullable Void, Operation<@Nullable Void>>
     implements Operation<@Nullable Void> {
   private final boolean roundTrip;
-  private @Nullable Future<?> timer;
+  private final ClientTimer timer = new ClientTimer();
 
   /** An empty query is answered even in a failed transaction, and begins none. */
   ValidationMember(Group<?, ?> group, Validation depth) {
@@ -52,19 +51,19 @@ final class ValidationMember extends SqlMember<@Nullable Void, Operation<@Nullab
     if (!roundTrip) {
       succeed(null);
       return;
-    } else if (timeoutNanos > 0) {
-      Duration limit = Duration.ofNanos(timeoutNanos);
-      String message = "The server did not answer a validation within " + limit + ".";
-      timer = session.after(limit, () -> failOnClient(Failures.of(Failures.CANCELLED, message)));
     }
+    timer.start(this, this::expire);
     super.start();
+  }
+
+  private void expire(Duration limit) {
+    String message = "The server did not answer a validation within " + limit + ".";
+    failOnClient(Failures.of(Failures.CANCELLED, message));
   }
 
   @Override
   void conclude() {
-    if (timer != null) {
-      timer.cancel(false);
-    }
+    timer.cancel();
   }
 
   @Override

@@ -9,8 +9,10 @@ module dev.penstock.driver {
   requires static org.jspecify;
 
   exports dev.penstock;
+  exports dev.penstock.api;
   exports dev.penstock.config;
   exports dev.penstock.error;
+  exports dev.penstock.type;
 
   provides jdk.incubator.sql2.DataSourceFactory with
       dev.penstock.PenstockDataSourceFactory;

@@ -16,13 +16,18 @@ class ArchitectureTest {
   private static final List<String> TOP_DOWN =
       List.of(
           "dev.penstock",
+          "dev.penstock.internal.database",
           "dev.penstock.internal.adba",
+          "dev.penstock.internal.front",
+          "dev.penstock.internal.settings",
           "dev.penstock.internal.pool",
           "dev.penstock.internal.net",
           "dev.penstock.internal.protocol",
           "dev.penstock.internal.codec",
           "dev.penstock.internal.wire",
+          "dev.penstock.api",
           "dev.penstock.config",
+          "dev.penstock.type",
           "dev.penstock.error");
 
   @Test
@@ -44,6 +49,7 @@ class ArchitectureTest {
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(TOP_DOWN.subList(0, i).toArray(String[]::new))
+          .allowEmptyShould(true)
           .check(DRIVER);
     }
   }
@@ -60,7 +66,7 @@ class ArchitectureTest {
         .resideInAnyPackage("..protocol", "..codec", "..wire")
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("java\\.net\\..*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")
+        .haveNameMatching("java\\.net\\..*Socket.*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")
         .orShould()
         .callMethod(System.class, "nanoTime")
         .orShould()

@@ -1,5 +1,6 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.type.Interval;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,9 +33,9 @@ final class Conversions {
       }
     } else if (value instanceof Interval interval) {
       if (target == Duration.class) {
-        return interval.toDuration();
+        return IntervalCodec.exactly(interval::toDuration);
       } else if (target == Period.class) {
-        return interval.toPeriod();
+        return IntervalCodec.exactly(interval::toPeriod);
       }
     } else if (value instanceof OffsetDateTime moment) {
       if (target == Instant.class) {

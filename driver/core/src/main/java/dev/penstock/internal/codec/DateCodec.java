@@ -23,11 +23,10 @@ final class DateCodec implements Codec<LocalDate> {
 
   @Override
   public LocalDate parse(String text) {
-    return switch (text) {
-      case "infinity" -> LocalDate.MAX;
-      case "-infinity" -> LocalDate.MIN;
-      default -> new IsoText(text).date();
-    };
+    if (text.endsWith("infinity")) {
+      return text.startsWith("-") ? LocalDate.MIN : LocalDate.MAX;
+    }
+    return new IsoText(text).date();
   }
 
   @Override

@@ -2,15 +2,24 @@ package dev.penstock.internal.codec;
 
 import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import dev.penstock.type.Interval;
 import java.time.Duration;
 import java.time.Period;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 
 /** interval: microseconds, days and months. */
 final class IntervalCodec implements Codec<Interval> {
   private static final String[] UNITS = {" year", " mon", " day"};
+
+  /** Runs a conversion of an Interval's, and passes on its reason for refusing. */
+  static <T> T exactly(Supplier<T> conversion) {
+    try {
+      return conversion.get();
+    } catch (ArithmeticException e) {
+      throw new Mismatch(String.valueOf(e.getMessage()));
+    }
+  }
 
   @Override
   public Interval decodeBinary(byte[] data, int at, int length) {
@@ -45,17 +54,14 @@ final class IntervalCodec implements Codec<Interval> {
   }
 
   @Override
-  @SuppressWarnings("JavaPeriodGetDays") // the months are taken beside the days
   public Interval accept(Object argument) {
     try {
       if (argument instanceof Period period) {
-        return new Interval(Math.toIntExact(period.toTotalMonths()), period.getDays(), 0);
+        return Interval.of(period);
+      } else if (argument instanceof Duration duration) {
+        return Interval.of(duration);
       }
-      Duration duration = Conversions.to(Duration.class, argument);
-      BigDecimal micros =
-          BigDecimal.valueOf(duration.toSeconds(), -6)
-              .add(BigDecimal.valueOf(duration.toNanosPart(), 3));
-      return new Interval(0, 0, micros.setScale(0, RoundingMode.HALF_EVEN).longValueExact());
+      return Conversions.to(Interval.class, argument);
     } catch (ArithmeticException e) {
       throw Mismatch.outOfRange();
     }

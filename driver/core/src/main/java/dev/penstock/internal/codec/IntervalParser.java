@@ -1,5 +1,6 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.type.Interval;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,6 +1,8 @@
 package dev.penstock.internal.codec;
 
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
 
 /** A cursor over the server's ISO dates and times, and the writers of the same forms. */
@@ -28,6 +30,10 @@ final class IsoText {
     return LocalDate.of(text.endsWith(" BC") ? 1 - year : year, month, day);
   }
 
+  LocalDateTime dateTime() {
+    return date().atTime(LocalTime.ofNanoOfDay(clockMicros() * 1000));
+  }
+
   /** Reads hours, then any minutes, seconds and fraction. */
   long clockMicros() {
     long seconds = number() * 3600;
@@ -44,9 +50,9 @@ final class IsoText {
     return seconds * MICROS_PER_SECOND + fraction;
   }
 
-  ZoneOffset offset() {
+  int offsetSeconds() {
     int sign = text.charAt(at++) == '-' ? -1 : 1;
-    return ZoneOffset.ofTotalSeconds(sign * (int) (clockMicros() / MICROS_PER_SECOND));
+    return sign * (int) (clockMicros() / MICROS_PER_SECOND);
   }
 
   private boolean take(char expected) {

@@ -5,6 +5,7 @@ import dev.penstock.internal.wire.WireBuffer;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.stream.LongStream;
 
 /**
  * numeric: a BigDecimal, or a Double for NaN and the infinities. In binary it is a digit count, the
@@ -18,6 +19,9 @@ final class NumericCodec implements Codec<Number> {
   private static final int MAX_SCALE = 16_383;
   private static final int MAX_INTEGER_DIGITS = 131_072;
   private static final int DIGITS_IN_A_LONG = 4;
+  private static final int DECIMALS_IN_A_LONG = 18;
+  private static final long[] TEN_TO_THE =
+      LongStream.iterate(1, power -> 10 * power).limit(DECIMALS_IN_A_LONG + 1).toArray();
 
   @Override
   public Number decodeBinary(byte[] data, int at, int length) {
@@ -28,16 +32,24 @@ final class NumericCodec implements Codec<Number> {
       case NAN -> Double.NaN;
       case INFINITY -> Double.POSITIVE_INFINITY;
       case NEGATIVE_INFINITY -> Double.NEGATIVE_INFINITY;
-      default -> {
-        int scale = 4 * (count - 1 - Bytes.int16(data, at + 2));
-        BigDecimal magnitude =
-            count <= DIGITS_IN_A_LONG
-                ? BigDecimal.valueOf(smallDigits(data, at + 8, count), scale)
-                : new BigDecimal(digits(data, at + 8, count), scale);
-        yield (sign == NEGATIVE ? magnitude.negate() : magnitude)
-            .setScale(Bytes.int16(data, at + 6), RoundingMode.UNNECESSARY);
-      }
+      default -> decodeFinite(data, at, count, sign == NEGATIVE);
     };
+  }
+
+  private static BigDecimal decodeFinite(byte[] data, int at, int count, boolean negative) {
+    int scale = Bytes.int16(data, at + 6);
+    // How many decimals the digits run past the display scale; negative if zeros were left out.
+    int padding = 4 * (count - 1 - Bytes.int16(data, at + 2)) - scale;
+    if (count > 0 && padding < 4 && 4 * count - padding <= DECIMALS_IN_A_LONG) {
+      long last = Bytes.int16(data, at + 6 + 2 * count);
+      long unscaled =
+          smallDigits(data, at + 8, count - 1) * TEN_TO_THE[4 - padding]
+              + (padding < 0 ? last * TEN_TO_THE[-padding] : last / TEN_TO_THE[padding]);
+      return BigDecimal.valueOf(negative ? -unscaled : unscaled, scale);
+    }
+    BigInteger digits = digits(data, at + 8, count);
+    return new BigDecimal(negative ? digits.negate() : digits, scale + padding)
+        .setScale(scale, RoundingMode.UNNECESSARY);
   }
 
   private static long smallDigits(byte[] data, int at, int count) {
@@ -93,12 +105,29 @@ final class NumericCodec implements Codec<Number> {
     }
     // Pad on the right so that the decimal point falls between two base-10,000 digits.
     int padding = Math.floorMod(-decimal.scale(), 4);
-    String text = decimal.unscaledValue().abs() + "0".repeat(padding);
-    int count = (text.length() + 3) / 4;
+    int count = (decimal.precision() + padding + 3) / 4;
     out.int16(count)
         .int16(count - 1 - (decimal.scale() + padding) / 4)
         .int16(decimal.signum() < 0 ? NEGATIVE : 0)
         .int16(Math.max(decimal.scale(), 0));
+    if (decimal.precision() <= DECIMALS_IN_A_LONG) {
+      long unscaled = decimal.scaleByPowerOfTen(decimal.scale()).longValue();
+      encodeDigits(Math.abs(unscaled), padding, count, out);
+    } else {
+      encodeDigits(decimal.unscaledValue().abs() + "0".repeat(padding), count, out);
+    }
+  }
+
+  // Only the last digit is padded, since the whole might then overflow.
+  private static void encodeDigits(long unscaled, int padding, int count, WireBuffer out) {
+    long head = unscaled / TEN_TO_THE[4 - padding];
+    for (int i = count - 2; i >= 0; i--) {
+      out.int16((int) (head / TEN_TO_THE[4 * i] % 10_000));
+    }
+    out.int16((int) (unscaled % TEN_TO_THE[4 - padding] * TEN_TO_THE[padding]));
+  }
+
+  private static void encodeDigits(String text, int count, WireBuffer out) {
     for (int end = text.length() - 4 * (count - 1); end <= text.length(); end += 4) {
       out.int16(Integer.parseInt(text, Math.max(end - 4, 0), end, 10));
     }

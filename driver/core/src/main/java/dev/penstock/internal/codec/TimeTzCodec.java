@@ -20,7 +20,8 @@ final class TimeTzCodec implements Codec<OffsetTime> {
   @Override
   public OffsetTime parse(String text) {
     IsoText in = new IsoText(text);
-    return OffsetTime.of(TimeCodec.ofMicros(in.clockMicros()), in.offset());
+    return OffsetTime.of(
+        TimeCodec.ofMicros(in.clockMicros()), ZoneOffset.ofTotalSeconds(in.offsetSeconds()));
   }
 
   @Override

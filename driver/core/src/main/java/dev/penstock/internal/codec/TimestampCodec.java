@@ -41,15 +41,6 @@ final class TimestampCodec implements Codec<LocalDateTime> {
     return day * MICROS_PER_DAY + Math.floorMod(time, MICROS_PER_DAY);
   }
 
-  static long parseMicros(String text, boolean hasOffset) {
-    if (text.endsWith("infinity")) {
-      return text.startsWith("-") ? Long.MIN_VALUE : Long.MAX_VALUE;
-    }
-    IsoText in = new IsoText(text);
-    LocalDateTime local = in.date().atTime(TimeCodec.ofMicros(in.clockMicros()));
-    return toMicros(local, hasOffset ? in.offset() : ZoneOffset.UTC);
-  }
-
   static String formatMicros(long micros, String offset) {
     if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
       return micros > 0 ? "infinity" : "-infinity";
@@ -66,7 +57,10 @@ final class TimestampCodec implements Codec<LocalDateTime> {
 
   @Override
   public LocalDateTime parse(String text) {
-    return ofMicros(parseMicros(text, false));
+    if (text.endsWith("infinity")) {
+      return text.startsWith("-") ? LocalDateTime.MIN : LocalDateTime.MAX;
+    }
+    return new IsoText(text).dateTime();
   }
 
   @Override

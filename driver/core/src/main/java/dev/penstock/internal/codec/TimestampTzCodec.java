@@ -26,7 +26,11 @@ final class TimestampTzCodec implements Codec<OffsetDateTime> {
 
   @Override
   public OffsetDateTime parse(String text) {
-    return ofMicros(TimestampCodec.parseMicros(text, true));
+    if (text.endsWith("infinity")) {
+      return text.startsWith("-") ? OffsetDateTime.MIN : OffsetDateTime.MAX;
+    }
+    IsoText in = new IsoText(text);
+    return in.dateTime().minusSeconds(in.offsetSeconds()).atOffset(ZoneOffset.UTC);
   }
 
   @Override

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 abstract class Fixture {
   static final String FACTORY = "dev.penstock.PenstockDataSourceFactory";
   static final PostgresServer server = PostgresServer.shared();
-  static final Observer observer = new Observer(server);
+  static final Observer observer = Observer.SHARED;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   DataSource dataSource;

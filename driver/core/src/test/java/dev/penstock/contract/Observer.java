@@ -15,14 +15,15 @@ import java.util.List;
  * keeps the gate: an advisory lock that holds a statement on the server for as long as a test
  * likes.
  */
-final class Observer {
-  static final String DATABASE = "contract";
-  static final String WAIT_AT_GATE = "select pg_advisory_xact_lock(1)";
+public final class Observer {
+  public static final String DATABASE = "contract";
+  public static final String WAIT_AT_GATE = "select pg_advisory_xact_lock(1)";
+  public static final Observer SHARED = new Observer(PostgresServer.shared());
 
   private final Connection connection;
 
   /** Creates the database. */
-  Observer(PostgresServer server) {
+  private Observer(PostgresServer server) {
     String url = "jdbc:postgresql://%s:%d/%s".formatted(server.host(), server.port(), DATABASE);
     try (var admin =
             DriverManager.getConnection(server.jdbcUrl(), server.user(), server.password());
@@ -35,7 +36,7 @@ final class Observer {
   }
 
   /** Runs SQL and returns the first column of its rows, if it has any. */
-  List<Object> run(String sql) {
+  public List<Object> run(String sql) {
     try (var statement = connection.createStatement()) {
       var values = new ArrayList<>();
       if (statement.execute(sql)) {
@@ -50,12 +51,12 @@ final class Observer {
   }
 
   /** Returns the committed values of the fixture's table, in the order of their insertion. */
-  List<Object> stored() {
+  public List<Object> stored() {
     return run("select n from t order by arrival");
   }
 
   /** Returns the process ids of the other connections that meet a condition. */
-  List<Object> backends(String condition) {
+  public List<Object> backends(String condition) {
     return run(
         """
         select pid from pg_stat_activity
@@ -65,24 +66,24 @@ final class Observer {
             + condition);
   }
 
-  void terminate(Object pid) {
+  public void terminate(Object pid) {
     run("select pg_terminate_backend(" + pid + ")");
   }
 
-  void closeGate() {
+  public void closeGate() {
     run("select pg_advisory_lock(1)");
   }
 
-  void openGate() {
+  public void openGate() {
     run("select pg_advisory_unlock_all()");
   }
 
-  void awaitWaitingAtGate(int statements) {
+  public void awaitWaitingAtGate(int statements) {
     eventually(() -> assertThat(backends("wait_event = 'advisory'")).hasSize(statements));
   }
 
   /** Ends every other connection and leaves nothing but the empty table {@code t}. */
-  void reset() {
+  public void reset() {
     eventually(
         () -> {
           List<Object> others = backends("true");

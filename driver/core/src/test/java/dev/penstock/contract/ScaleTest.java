@@ -7,8 +7,6 @@ import static jdk.incubator.sql2.AdbaDataSourceProperty.MAX_RESOURCES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.testkit.PostgresServer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +15,6 @@ import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,25 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ScaleTest extends Fixture {
   @ParameterizedTest
   @CsvSource({"stream, 50000005000000", "batch, 1000000"})
-  void millionsOfRowsPassThroughA64MegabyteHeap(String work, String result, @TempDir Path directory)
-      throws Exception {
-    Path output = directory.resolve("output");
-    Process child =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx64m",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                System.getProperty("java.class.path"),
-                SmallHeap.class.getName(),
-                server.url(),
-                work)
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
-    closeAfterTest(child::destroyForcibly);
-    assertThat(child.waitFor()).as(Files.readString(output)).isZero();
-    assertThat(Files.readString(output)).endsWith(result);
+  void millionsOfRowsPassThroughA64MegabyteHeap(String work, String result) throws Exception {
+    assertThat(ChildJvm.runIn64Megabytes(SmallHeap.class, server.url(), work)).endsWith(result);
   }
 
   @Test

@@ -16,7 +16,7 @@ import jdk.incubator.sql2.Submission;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Waiting for stages and judging how they ended. Every wait has a deadline. */
-final class Stages {
+public final class Stages {
   private static final int PATIENCE_SECONDS = 15;
 
   private Stages() {}
@@ -34,7 +34,7 @@ final class Stages {
     return await(submit(operation));
   }
 
-  static <T> T await(CompletionStage<T> stage) {
+  public static <T> T await(CompletionStage<T> stage) {
     Throwable failure = settle(stage);
     if (failure != null) {
       throw new AssertionError("Expected success, but it failed with " + failure, failure);
@@ -43,7 +43,7 @@ final class Stages {
   }
 
   /** Returns what the stage failed with, or null if it succeeded. */
-  static Throwable settle(CompletionStage<?> stage) {
+  public static Throwable settle(CompletionStage<?> stage) {
     try {
       stage.toCompletableFuture().get(PATIENCE_SECONDS, SECONDS);
       return null;
@@ -54,7 +54,7 @@ final class Stages {
     }
   }
 
-  static Throwable failure(CompletionStage<?> stage) {
+  public static Throwable failure(CompletionStage<?> stage) {
     Throwable failure = settle(stage);
     if (failure == null) {
       throw new AssertionError("Expected a failure, but got " + await(stage));
@@ -63,7 +63,7 @@ final class Stages {
   }
 
   /** Asserts that the stage failed, and was not skipped, with one of these SQLSTATEs. */
-  static SqlException assertFails(CompletionStage<?> stage, String... sqlStates) {
+  public static SqlException assertFails(CompletionStage<?> stage, String... sqlStates) {
     Throwable failure = failure(stage);
     assertThat(failure).isInstanceOf(SqlException.class).isNotInstanceOf(SqlSkippedException.class);
     var error = (SqlException) failure;
@@ -77,14 +77,14 @@ final class Stages {
     return (SqlSkippedException) failure;
   }
 
-  static void assertEachThrows(Class<? extends Throwable> type, ThrowingCallable... calls) {
+  public static void assertEachThrows(Class<? extends Throwable> type, ThrowingCallable... calls) {
     for (int i = 0; i < calls.length; i++) {
       assertThatThrownBy(calls[i], "call %d", i).isInstanceOf(type);
     }
   }
 
   /** Repeats an assertion until it holds, for effects that no stage announces. */
-  static void eventually(Runnable assertion) {
+  public static void eventually(Runnable assertion) {
     long deadline = System.nanoTime() + SECONDS.toNanos(PATIENCE_SECONDS);
     while (true) {
       try {

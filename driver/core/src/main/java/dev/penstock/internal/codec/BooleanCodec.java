@@ -1,5 +1,7 @@
 package dev.penstock.internal.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.internal.wire.WireBuffer;
 
 /** bool. */
@@ -8,6 +10,17 @@ final class BooleanCodec implements Codec<Boolean> {
   public Boolean decodeBinary(byte[] data, int at, int length) {
     Mismatch.requireLength(length, 1);
     return data[at] != 0;
+  }
+
+  @Override
+  public Boolean decodeText(byte[] data, int at, int length) {
+    return parse(data, at, length);
+  }
+
+  static boolean parse(byte[] data, int at, int length) {
+    return (length == 1 && (data[at] == 't' || data[at] == 'f'))
+        ? data[at] == 't'
+        : Conversions.to(Boolean.class, new String(data, at, length, UTF_8));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.penstock.internal.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.wire.WireBuffer;
+import java.util.List;
 
 /**
  * One family of types on the wire. Text and binary decode to equal values. Every method but {@link
@@ -14,6 +15,16 @@ interface Codec<T> {
   /** Whether values travel in binary, where there is a choice. */
   default boolean isBinary() {
     return true;
+  }
+
+  /** Whether {@link #decodeBinary} and {@link #encode} know the binary form. */
+  default boolean hasBinary() {
+    return true;
+  }
+
+  /** The types that a value is made of. */
+  default List<PgType> parts() {
+    return List.of();
   }
 
   T decodeBinary(byte[] data, int at, int length);

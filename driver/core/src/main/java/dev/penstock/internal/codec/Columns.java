@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a result, shared by all its rows. Indexes count from 0. */
 public final class Columns {
@@ -16,6 +19,12 @@ public final class Columns {
   public static final Columns NONE = new Columns(new ResultColumn[0]);
 
   private static final int AMBIGUOUS = -1;
+
+  /** A mapper, and the class that it makes. */
+  record Mapping(Class<?> type, RowMapper<?> mapper) {}
+
+  /** How the last result was mapped. Threads may race for it, as a Mapping is immutable. */
+  @Nullable Mapping lastMapping;
 
   private final ResultColumn[] columns;
   private final byte[] formats;
@@ -26,32 +35,53 @@ public final class Columns {
     this.columns = columns;
     this.formats = new byte[2 * columns.length];
     for (int i = 0; i < columns.length; i++) {
-      formats[2 * i + 1] = (byte) (columns[i].isBinary() ? 1 : 0);
+      formats[2 * i + 1] = (byte) (columns[i].binary ? 1 : 0);
       byName.merge(columns[i].name(), i, (first, second) -> AMBIGUOUS);
       byFoldedName.merge(fold(columns[i].name()), i, (first, second) -> AMBIGUOUS);
     }
   }
 
-  /** Reads a RowDescription. */
+  /** Reads a RowDescription. Only the built-in types are known, under the default settings. */
   public static Columns read(MessageReader in) {
     ResultColumn[] columns = new ResultColumn[in.uint16()];
     for (int i = 0; i < columns.length; i++) {
       String name = in.cstring();
       in.skip(6); // the table and the column in it
-      int oid = in.int32();
+      PgType type = TypeSettings.DEFAULT.builtIn.get(in.int32());
       in.skip(2); // the type's width
-      columns[i] = new ResultColumn(name, oid, in.int32(), in.uint16() == 1);
+      columns[i] = new ResultColumn(name, type, in.int32(), in.uint16() == 1);
     }
     return new Columns(columns);
   }
 
   /** The same columns as they arrive when a Bind asks for their {@link #formats}. */
-  @SuppressWarnings("ReferenceEquality") // a result with no columns is not NONE
   public Columns inBestFormats() {
-    return this == NONE
-        ? this
-        : new Columns(
-            Arrays.stream(columns).map(ResultColumn::inBestFormat).toArray(ResultColumn[]::new));
+    return map(ResultColumn::inBestFormat);
+  }
+
+  /** The same columns, with any built-in types as these settings have them. */
+  Columns under(TypeSettings settings) {
+    return map(
+        column ->
+            column.withType(
+                Objects.requireNonNullElse(settings.builtIn.find(column.type.oid), column.type)));
+  }
+
+  /** The changed columns, or these if none has changed. */
+  Columns map(UnaryOperator<ResultColumn> change) {
+    ResultColumn[] changed = new ResultColumn[columns.length];
+    Arrays.setAll(changed, i -> change.apply(columns[i]));
+    return Arrays.equals(changed, columns) ? this : new Columns(changed);
+  }
+
+  /** False if a column's type is unknown, so that there is nothing but its text. */
+  public boolean isResolved() {
+    for (ResultColumn column : columns) {
+      if (!column.type.isKnown) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** False only for {@link #NONE}: {@code select from t} has rows, though no columns. */
@@ -67,6 +97,11 @@ public final class Columns {
 
   /** Copies the values of a DataRow, each a length and its bytes, having checked their framing. */
   public byte[] readRow(MessageReader in) {
+    return Arrays.copyOfRange(in.array(), checkRow(in), in.position());
+  }
+
+  /** Checks the framing of a DataRow, and returns where its values start in the reader's array. */
+  public int checkRow(MessageReader in) {
     if (in.uint16() != columns.length) {
       throw new ProtocolViolation("a row that does not match its description");
     }
@@ -75,7 +110,7 @@ public final class Columns {
       int length = in.int32();
       in.skip(length == -1 ? 0 : length);
     }
-    return Arrays.copyOfRange(in.array(), start, in.position());
+    return start;
   }
 
   /** Where in a row the value after the one at this offset starts. */
@@ -85,6 +120,10 @@ public final class Columns {
 
   public int count() {
     return columns.length;
+  }
+
+  public List<String> names() {
+    return Arrays.stream(columns).map(ResultColumn::name).toList();
   }
 
   public ResultColumn get(int index) {
@@ -101,10 +140,9 @@ public final class Columns {
       index = byFoldedName.get(fold(name));
     }
     if (index == null || index == AMBIGUOUS) {
-      List<String> names = Arrays.stream(columns).map(ResultColumn::name).toList();
       throw new NoSuchElementException(
           (index == null ? "No column" : "More than one column")
-              + (" is named \"" + name + "\". The columns are " + names + "."));
+              + (" is named \"" + name + "\". The columns are " + names() + "."));
     }
     return index;
   }

@@ -1,6 +1,8 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
+import java.net.InetAddress;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,6 +38,12 @@ final class Conversions {
         return IntervalCodec.exactly(interval::toDuration);
       } else if (target == Period.class) {
         return IntervalCodec.exactly(interval::toPeriod);
+      }
+    } else if (value instanceof Inet inet && InetAddress.class.isAssignableFrom(target)) {
+      if (!inet.equals(Inet.of(inet.address()))) {
+        throw new Mismatch("an InetAddress has no prefix length; use Inet");
+      } else if (target.isInstance(inet.address())) {
+        return inet.address();
       }
     } else if (value instanceof OffsetDateTime moment) {
       if (target == Instant.class) {

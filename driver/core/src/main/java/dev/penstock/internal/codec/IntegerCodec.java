@@ -1,5 +1,7 @@
 package dev.penstock.internal.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
 
@@ -30,12 +32,39 @@ enum IntegerCodec implements Codec<Number> {
   }
 
   @Override
-  public Number parse(String text) {
+  public Number decodeText(byte[] data, int at, int length) {
+    long value = parse(data, at, length);
     return switch (this) {
-      case INT2 -> Short.valueOf(text);
-      case INT4 -> Integer.valueOf(text);
-      case INT8, OID -> Long.valueOf(text);
+      case INT2 -> Short.valueOf((short) value);
+      case INT4 -> Integer.valueOf((int) value);
+      case INT8, OID -> Long.valueOf(value);
     };
+  }
+
+  @Override
+  public Number parse(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return decodeText(bytes, 0, bytes.length);
+  }
+
+  /** Reads digits in place, and checks that the type's class holds them. */
+  long parse(byte[] data, int at, int length) {
+    boolean negative = length > 1 && data[at] == '-';
+    long negated = 0; // the least long has no positive twin
+    for (int i = negative ? 1 : 0; i < length; i++) {
+      int digit = data[at + i] - '0';
+      if (digit < 0 || digit > 9) {
+        throw Mismatch.malformed();
+      }
+      negated = Math.subtractExact(Math.multiplyExact(negated, 10), digit);
+    }
+    long value = negative ? negated : Math.negateExact(negated);
+    if (length == 0
+        || (this == INT2 && value != (short) value)
+        || (this == INT4 && value != (int) value)) {
+      throw Mismatch.malformed();
+    }
+    return value;
   }
 
   @Override

@@ -2,7 +2,15 @@ package dev.penstock.internal.codec;
 
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
+import dev.penstock.type.Json;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import jdk.incubator.sql2.AdbaType;
+import jdk.incubator.sql2.SqlArray;
+import jdk.incubator.sql2.SqlStruct;
 import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +22,46 @@ public final class Parameters implements Frontend.Values {
   public static final int MAX_COUNT = 65_535;
 
   /** The hint for an oid, for which ADBA has no name. */
-  public static final SqlType OID = PgType.OID;
+  public static final SqlType OID = TypeSettings.DEFAULT.builtIn.get(Oids.OID);
 
   private static final Object[] EMPTY = {};
 
-  /** A type and a value for each parameter. One array halves the garbage of a short query. */
+  /** A frozen argument that waits for the server's type, and the name that it declares for it. */
+  private record Deferred(Object argument, @Nullable String typeName, long size) {}
+
+  private final TypeSettings settings;
+
+  /**
+   * A type and a value for each parameter. One array halves the garbage of a short query. A value
+   * is a scalar codec's, or {@link Encoded}, or {@link Deferred}.
+   */
   private @Nullable Object[] slots = EMPTY;
 
   private int count;
+  private int deferred;
   private long size;
+
+  /** Parameters under the default settings. */
+  public Parameters() {
+    this(TypeSettings.DEFAULT);
+  }
+
+  public Parameters(TypeSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Whether a {@link #snapshot} may have to wait for the server's type. */
+  public static boolean defers(@Nullable Object value) {
+    return value != null
+        && !(value instanceof CharSequence)
+        && !NaturalTypes.isScalar(value.getClass())
+        && NaturalTypes.ofElements(value) == Oids.INFERRED;
+  }
+
+  /** A copy that {@link #set} takes later in the value's place. An immutable value is its own. */
+  public static @Nullable Object snapshot(@Nullable Object value, TypeSettings settings) {
+    return Freezer.freeze(value, settings);
+  }
 
   /**
    * Sets a parameter, to the hinted type or else to the one that goes with its class.
@@ -30,38 +69,112 @@ public final class Parameters implements Frontend.Values {
    * @throws ClassCastException if the value cannot become that type exactly
    */
   public Parameters set(int index, @Nullable Object value, @Nullable SqlType hint) {
+    if (value instanceof Optional<?> optional) {
+      return set(index, optional.orElse(null), hint);
+    }
     try {
-      PgType type = PgType.ofParameter(value, hint);
-      put(index, type, value == null ? null : type.codec.accept(value));
+      int oid = hint == null ? Oids.INFERRED : NaturalTypes.ofHint(hint);
+      if (oid != Oids.INFERRED || value == null || value instanceof String) {
+        setAs(index, settings.builtIn.get(oid), value);
+      } else {
+        setByClass(index, value);
+      }
       return this;
     } catch (Mismatch e) {
-      throw new ClassCastException(
-          "Cannot send parameter $%s (%s)%s: %s."
-              .formatted(
-                  index + 1,
-                  value == null ? "null" : value.getClass().getTypeName(),
-                  hint == null ? "" : " as " + hint.getName(),
-                  e.getMessage()));
+      throw cannotSend(index, value, hint == null ? null : hint.getName(), e);
     }
+  }
+
+  private void setByClass(int index, Object value) {
+    int oid = NaturalTypes.ofClass(value.getClass());
+    if (oid != Oids.INFERRED && !(oid == Oids.BYTEA && settings.hasRawBinary())) {
+      setAs(index, settings.builtIn.get(oid), value);
+      return;
+    }
+    Class<?> type = Frozen.classOf(value);
+    boolean hasCodec = settings.hasCodecFor(type);
+    String typeName = typeNameOf(type);
+    int elements =
+        hasCodec || typeName != null ? Oids.INFERRED : NaturalTypes.ofElements(Frozen.peek(value));
+    if (elements != Oids.INFERRED) {
+      setAs(index, settings.builtIn.arrayOf(elements), value);
+    } else if (type == Json.class || (value instanceof CharSequence && !hasCodec)) {
+      setAs(index, settings.builtIn.inferred, value);
+    } else {
+      Object frozen = Objects.requireNonNull(snapshot(value, settings));
+      if (frozen instanceof Frozen forms) {
+        forms.requireSomeForm();
+      }
+      put(index, settings.builtIn.inferred, new Deferred(frozen, typeName, Freezer.sizeOf(frozen)));
+    }
+  }
+
+  private static @Nullable String typeNameOf(Class<?> type) {
+    SqlStruct struct = type.getAnnotation(SqlStruct.class);
+    SqlArray array = type.getAnnotation(SqlArray.class);
+    if (struct != null || array != null) {
+      return struct != null ? struct.sqlTypeName() : array.elementSqlTypeName() + "[]";
+    }
+    String element = type.isArray() ? typeNameOf(type.componentType()) : null;
+    return element == null || element.endsWith("[]") ? element : element + "[]";
+  }
+
+  private void setAs(int index, PgType type, @Nullable Object value) {
+    if (value == null) {
+      put(index, type, null);
+    } else if (isPlain(type, value)) {
+      put(index, type, type.codec.accept(value));
+    } else {
+      put(index, type, Encoded.of(type, value));
+    }
+  }
+
+  /** Whether the codec alone takes the value, and can leave the encoding to the network thread. */
+  private static boolean isPlain(PgType type, Object value) {
+
+    if (type.codec instanceof ContainerCodec<?> || type.codec instanceof JsonTextCodec) {
+      return false;
+    }
+    // The server reads the text of a point or an inet, as it does when it infers the type.
+    return value instanceof String
+        ? type.codec instanceof TextCodec || type.sqlType() instanceof AdbaType
+        : NaturalTypes.isScalar(value.getClass());
+  }
+
+  private static ClassCastException cannotSend(
+      int index, @Nullable Object value, @Nullable String typeName, Mismatch reason) {
+    return reason.toException(
+        "Cannot send parameter $%s (%s)%s: %s."
+            .formatted(
+                index + 1,
+                value == null ? "null" : Frozen.classOf(value).getTypeName(),
+                typeName == null ? "" : " as " + typeName,
+                reason.getMessage()));
   }
 
   /** Marks a parameter as set, to an untyped NULL until its value is known. */
   public void reserve(int index) {
-    put(index, PgType.OTHER, null);
+    put(index, settings.builtIn.inferred, null);
   }
 
   private void put(int index, PgType type, @Nullable Object value) {
     if (2 * index >= slots.length) {
       slots = Arrays.copyOf(slots, Math.max(2 * index + 2, 2 * slots.length));
     }
-    size += sizeOf(type, value) - sizeOf(type(index), slots[2 * index + 1]);
+    size += sizeOf(type, value) - sizeOf(type(index), value(index));
+    deferred += (value instanceof Deferred ? 1 : 0) - (value(index) instanceof Deferred ? 1 : 0);
     slots[2 * index] = type;
     slots[2 * index + 1] = value;
     count = Math.max(count, index + 1);
   }
 
-  private static int sizeOf(PgType type, @Nullable Object value) {
-    return value == null ? 0 : type.codec.size(value);
+  private static long sizeOf(PgType type, @Nullable Object value) {
+    if (value instanceof Deferred waiting) {
+      return waiting.size();
+    } else if (value instanceof Encoded encoded) {
+      return encoded.size();
+    }
+    return value == null ? 0 : type.valueCodec().size(value);
   }
 
   public boolean isSet(int index) {
@@ -69,12 +182,21 @@ public final class Parameters implements Frontend.Values {
   }
 
   public boolean isNull(int index) {
-    return slots[2 * index + 1] == null;
+    return value(index) == null;
+  }
+
+  /** Whether some value can be written only once it is {@link #boundTo} the server's type. */
+  public boolean isDeferred() {
+    return deferred > 0;
+  }
+
+  public boolean isDeferred(int index) {
+    return index < count && value(index) instanceof Deferred;
   }
 
   /** Whether a type keeps any text just as it is given. */
   public static boolean isText(int oid) {
-    return oid == PgType.TEXT.oid || oid == PgType.VARCHAR.oid;
+    return oid == Oids.TEXT || oid == Oids.VARCHAR;
   }
 
   /** One more than the highest index that is set. */
@@ -87,6 +209,21 @@ public final class Parameters implements Frontend.Values {
     return size;
   }
 
+  /** The names of the types that values declare through their annotations. */
+  public List<String> typeNames() {
+    return isDeferred()
+        ? IntStream.range(0, count)
+            .mapToObj(this::typeName)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList()
+        : List.of();
+  }
+
+  private @Nullable String typeName(int index) {
+    return value(index) instanceof Deferred waiting ? waiting.typeName() : null;
+  }
+
   /** The types to declare in a Parse. */
   public int[] oids() {
     int[] oids = new int[count];
@@ -94,7 +231,17 @@ public final class Parameters implements Frontend.Values {
     return oids;
   }
 
-  /** Whether these are exactly the types of {@link #oids}. */
+  /** Like {@link #oids()}, with the {@link #typeNames} that the catalogue has found. */
+  public int[] oids(Catalogue catalogue) {
+    int[] oids = oids();
+    for (int i = 0; i < count; i++) {
+      String name = typeName(i);
+      oids[i] = name == null ? oids[i] : catalogue.oidOf(name);
+    }
+    return oids;
+  }
+
+  /** Whether these are exactly the types of {@link #oids()}. */
   public boolean hasTypes(int[] oids) {
     return matches(oids, false);
   }
@@ -110,35 +257,72 @@ public final class Parameters implements Frontend.Values {
     }
     for (int i = 0; i < count; i++) {
       int oid = type(i).oid;
-      if (oid != oids[i] && !(lenient && oid == 0 && isNull(i))) {
+      if (oid != oids[i] && !(lenient && oid == Oids.INFERRED && isNull(i))) {
         return false;
       }
     }
     return true;
   }
 
-  /** A hash of the types alone. */
+  /** A hash of the types and their declared names alone. */
   public int typesHash() {
     int hash = 0;
     for (int i = 0; i < count; i++) {
-      hash = 31 * hash + type(i).oid;
+      hash = 31 * hash + type(i).oid + Objects.hashCode(typeName(i));
     }
     return hash;
   }
 
+  /**
+   * These values with the deferred ones converted to the types that the server described.
+   *
+   * @throws ClassCastException if one cannot become its type exactly
+   */
+  public Frontend.Values boundTo(PgType[] types) {
+    if (!isDeferred()) {
+      return this;
+    }
+    Parameters bound = new Parameters(settings);
+    for (int i = count - 1; i >= 0; i--) {
+      if (value(i) instanceof Deferred waiting) {
+        PgType type = i < types.length ? types[i] : type(i);
+        try {
+          bound.put(i, type, Encoded.of(type, waiting.argument()));
+        } catch (Mismatch e) {
+          throw cannotSend(i, waiting.argument(), type.getName(), e);
+        }
+      } else {
+        bound.put(i, type(i), value(i));
+      }
+    }
+    return bound;
+  }
+
   @Override
   public void write(WireBuffer out) {
-    out.int16(count);
-    for (int i = 0; i < count; i++) {
-      out.int16(type(i).codec.isBinary() ? 1 : 0);
+    if (isDeferred()) {
+      throw new IllegalStateException("A parameter still waits for its type.");
     }
     out.int16(count);
     for (int i = 0; i < count; i++) {
-      type(i).write(slots[2 * i + 1], out);
+      boolean binary = value(i) instanceof Encoded encoded ? encoded.binary : type(i).prefersBinary;
+      out.int16(binary ? 1 : 0);
+    }
+    out.int16(count);
+    for (int i = 0; i < count; i++) {
+      if (value(i) instanceof Encoded encoded) {
+        encoded.write(out);
+      } else {
+        type(i).write(value(i), type(i).prefersBinary, out);
+      }
     }
   }
 
   private PgType type(int index) {
-    return slots[2 * index] instanceof PgType type ? type : PgType.OTHER;
+    return slots[2 * index] instanceof PgType type ? type : settings.builtIn.inferred;
+  }
+
+  private @Nullable Object value(int index) {
+    return slots[2 * index + 1];
   }
 }

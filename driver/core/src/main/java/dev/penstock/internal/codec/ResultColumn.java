@@ -1,46 +1,40 @@
 package dev.penstock.internal.codec;
 
 import dev.penstock.internal.wire.Bytes;
-import java.lang.invoke.MethodType;
-import java.time.DateTimeException;
+import java.lang.reflect.Type;
+import java.util.List;
 import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** One column of a result: its label and type, and the decoder chosen for all its values. */
 public final class ResultColumn {
-  private static final ClassValue<Class<?>> BOXED =
-      new ClassValue<>() {
-        @Override
-        protected Class<?> computeValue(Class<?> primitive) {
-          return MethodType.methodType(primitive).wrap().returnType();
-        }
-      };
-
+  final PgType type;
+  final boolean binary;
   private final String name;
-  private final PgType type;
-  private final Class<?> javaType;
-  private final boolean binary;
+  private final int modifier;
 
-  ResultColumn(String name, int oid, int modifier, boolean binary) {
+  /** Whether a decoded value is ready for whoever asks for just its class. */
+  private final boolean plain;
+
+  /** How the last value was read. Threads may race for it, as a Target is immutable. */
+  private @Nullable Target lastTarget;
+
+  ResultColumn(String name, PgType type, int modifier, boolean binary) {
     this.name = name;
-    this.type = PgType.ofOid(oid);
-    this.javaType = type == PgType.BIT && modifier == 1 ? Boolean.class : type.getJavaType();
+    this.type = type.settings.builtIn.modified(type, modifier);
+    this.modifier = modifier;
     this.binary = binary;
+    this.plain = type.userCodecs.isEmpty() && !(type.codec instanceof ContainerCodec<?>);
   }
 
-  private ResultColumn(ResultColumn described) {
-    this.name = described.name;
-    this.type = described.type;
-    this.javaType = described.javaType;
-    this.binary = type.codec.isBinary();
+  ResultColumn withType(PgType resolved) {
+    return resolved.equals(type) ? this : new ResultColumn(name, resolved, modifier, binary);
   }
 
   ResultColumn inBestFormat() {
-    return new ResultColumn(this);
-  }
-
-  boolean isBinary() {
-    return binary;
+    return binary == type.prefersBinary
+        ? this
+        : new ResultColumn(name, type, modifier, type.prefersBinary);
   }
 
   public String name() {
@@ -51,14 +45,17 @@ public final class ResultColumn {
     return type.sqlType();
   }
 
-  /** The class that the column reads as when none is asked for. */
+  /**
+   * The class that the column reads as when none is asked for. An array's has one dimension, though
+   * Object.class reads as many as a value has.
+   */
   public Class<?> javaType() {
-    return javaType;
+    return type.getJavaType();
   }
 
   /** Whether the type is oid, and so can name a large object. */
   public boolean isOid() {
-    return type == PgType.OID;
+    return type.oid == Oids.OID;
   }
 
   /**
@@ -68,46 +65,51 @@ public final class ResultColumn {
    */
   @SuppressWarnings("unchecked") // int.class is a Class<Integer> that no Integer is an instance of
   public <T> @Nullable T read(byte[] row, int offset, Class<T> asked) {
-    int length = Bytes.int32(row, offset);
-    int at = offset + 4;
-    if (length < 0) {
-      if (asked.isPrimitive()) {
-        throw cannotRead(asked, "it is NULL. Read it as " + BOXED.get(asked).getSimpleName());
-      }
-      return null;
-    }
     try {
-      Codec<Object> codec = type.codec;
-      Object value =
-          binary ? codec.decodeBinary(row, at, length) : codec.decodeText(row, at, length);
-      return (T) (value.getClass() == asked ? value : convert(value, asked));
+      Object value = decode(row, offset);
+      return (T)
+          (value != null && value.getClass() == asked && plain ? value : target(asked).read(value));
     } catch (Mismatch e) {
-      boolean triedDefault = asked == javaType || asked == Object.class || type == PgType.ARRAY;
-      String cure = triedDefault ? "String" : javaType.getSimpleName();
-      throw cannotRead(asked, e.getMessage() + ". Try reading it as " + cure);
-    } catch (IllegalArgumentException
-        | IndexOutOfBoundsException
-        | ArithmeticException
-        | DateTimeException e) {
-      // The cause is left out because its message quotes the value.
-      throw cannotRead(asked, "the server sent a malformed value");
+      throw cannotRead(asked, "", e);
     }
   }
 
-  private Object convert(Object value, Class<?> asked) {
-    if (asked == String.class || asked == CharSequence.class) {
-      return type.codec.format(value);
+  /** Like {@link #read}, for an array, a multirange or a JSON array. */
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable List<T> readList(byte[] row, int offset, Class<T> element) {
+    Type asked = JavaTypes.parameterized(List.class, element);
+    try {
+      return (List<T>) target(asked).read(decode(row, offset));
+    } catch (Mismatch e) {
+      throw cannotRead(asked, "", e);
     }
-    Class<?> target = asked.isPrimitive() ? BOXED.get(asked) : asked;
-    if (target == Object.class) {
-      target = javaType;
-    }
-    return Conversions.to(target, value);
   }
 
-  private ClassCastException cannotRead(Class<?> asked, String reason) {
-    return new ClassCastException(
-        "Cannot read column \"%s\" (%s) as %s: %s."
-            .formatted(name, type.getName(), asked.getSimpleName(), reason));
+  @Nullable Object decode(byte[] row, int offset) {
+    int length = Bytes.int32(row, offset);
+    return length < 0 ? null : type.decode(row, offset + 4, length, binary);
+  }
+
+  private Target target(Type asked) {
+    Target target = lastTarget;
+    if (target == null || !target.javaType.equals(asked)) {
+      target = new Target(type, asked);
+      lastTarget = target;
+    }
+    return target;
+  }
+
+  ClassCastException cannotRead(Type asked, String where, Mismatch reason) {
+    Class<?> other = asked == javaType() || asked == Object.class ? String.class : javaType();
+    boolean hasCure = reason.hasCure() || asked == other;
+    return reason.toException(
+        "Cannot read column \"%s\" (%s) as %s%s: %s.%s"
+            .formatted(
+                name,
+                type.getName(),
+                JavaTypes.name(asked),
+                where,
+                reason.getMessage() + (type.isKnown ? "" : ", as the type could not be looked up"),
+                hasCure ? "" : " Try reading it as " + other.getSimpleName() + "."));
   }
 }

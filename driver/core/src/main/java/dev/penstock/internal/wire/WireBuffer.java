@@ -3,6 +3,7 @@ package dev.penstock.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Outgoing bytes. Messages are appended at one end and drained to the socket at the other. */
 public final class WireBuffer {
@@ -12,11 +13,25 @@ public final class WireBuffer {
   // The JDK copies all that it is offered into native memory before each write.
   private static final int LARGEST_WRITE = 128 << 10;
 
-  private byte[] data = new byte[INITIAL_CAPACITY];
-  private ByteBuffer view = ByteBuffer.wrap(data);
+  private byte[] data;
+  private ByteBuffer view;
   private int start;
   private int end;
   private int messageLength;
+
+  public WireBuffer() {
+    this(INITIAL_CAPACITY);
+  }
+
+  public WireBuffer(int capacity) {
+    data = new byte[capacity];
+    view = ByteBuffer.wrap(data);
+  }
+
+  /** A copy of the bytes that wait to be drained. */
+  public byte[] toByteArray() {
+    return Arrays.copyOfRange(data, start, end);
+  }
 
   /** How many bytes wait to be drained. */
   public int size() {
@@ -94,12 +109,16 @@ public final class WireBuffer {
     return this;
   }
 
+  public WireBuffer utf8(String value) {
+    return bytes(value.getBytes(UTF_8));
+  }
+
   public WireBuffer cstring(byte[] value) {
     return bytes(value).int8(0);
   }
 
   public WireBuffer cstring(String value) {
-    return cstring(value.getBytes(UTF_8));
+    return utf8(value).int8(0);
   }
 
   private int claim(int count) {

@@ -1,0 +1,111 @@
+package dev.penstock.internal.codec;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The types that one connection has met beyond the built-in ones. For one thread. */
+public final class Catalogue {
+  private final TypeSettings settings;
+  private final Map<Integer, PgType> types = new HashMap<>();
+  private final Map<String, Integer> oidsByName = new HashMap<>();
+
+  public Catalogue(TypeSettings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * The query for what a statement needs, or null if it needs nothing. Besides the unknown types,
+   * that is all that DDL may have changed: attributes, a parameter's labels, and what a name means.
+   */
+  public @Nullable Lookup lookUp(Columns columns, int[] parameterOids, List<String> typeNames) {
+    Set<Integer> oids = new HashSet<>();
+    for (int i = 0; i < columns.count(); i++) {
+      int oid = columns.get(i).type.oid;
+      if (isDoubtful(oid, false)) {
+        oids.add(oid);
+      }
+    }
+    for (int oid : parameterOids) {
+      if (isDoubtful(oid, true)) {
+        oids.add(oid);
+      }
+    }
+    List<String> names =
+        typeNames.isEmpty()
+            ? typeNames
+            : typeNames.stream().filter(name -> builtIn(name) == null).toList();
+    return oids.isEmpty() && names.isEmpty() ? null : new Lookup(this, oids, names);
+  }
+
+  private boolean isDoubtful(int oid, boolean isParameter) {
+    if (oid == Oids.INFERRED || settings.builtIn.find(oid) != null) {
+      return false;
+    }
+    PgType known = types.get(oid);
+    return known == null
+        || known
+            .withParts()
+            .anyMatch(
+                part ->
+                    part.codec instanceof CompositeCodec
+                        || (isParameter && part.codec instanceof EnumCodec));
+  }
+
+  /** The type as it is known now. An unknown one has nothing but its text. */
+  public PgType type(int oid) {
+    PgType known = types.get(oid);
+    return known != null ? known : settings.builtIn.get(oid);
+  }
+
+  /** The same columns, in the same formats, with the types that are known here. */
+  public Columns resolve(Columns described) {
+    return described.map(column -> column.withType(type(column.type.oid)));
+  }
+
+  /** The check that a cached statement needs before it runs, or null if it has no composites. */
+  public @Nullable Guard guard(Columns resolved, PgType[] parameterTypes) {
+    List<CompositeCodec> composites = new ArrayList<>();
+    for (int i = 0; i < resolved.count(); i++) {
+      addComposites(resolved.get(i).type, composites);
+    }
+    for (PgType type : parameterTypes) {
+      addComposites(type, composites);
+    }
+    return composites.isEmpty() ? null : Guard.of(composites);
+  }
+
+  private static void addComposites(PgType type, List<CompositeCodec> composites) {
+    if (type.codec instanceof CompositeCodec composite) {
+      composites.add(composite);
+    }
+    type.codec.parts().forEach(part -> addComposites(part, composites));
+  }
+
+  /** The OID of a type that a value declares, or the one that leaves it to the server. */
+  int oidOf(String typeName) {
+    PgType type = builtIn(typeName);
+    return type != null ? type.oid : oidsByName.getOrDefault(typeName, Oids.INFERRED);
+  }
+
+  /** Takes a name as SQL does: varchar(20) is a varchar, and char is not the one-byte "char". */
+  private @Nullable PgType builtIn(String typeName) {
+    String plain = typeName.replaceFirst("\\s*\\([\\d\\s,-]*\\)", "");
+    return settings.builtIn.find(plain.replaceFirst("(?i)^char(?=$|\\[)", "bpchar"));
+  }
+
+  TypeSettings settings() {
+    return settings;
+  }
+
+  /** Takes in a lookup's answers. What it asked for in vain is forgotten. */
+  void update(Set<Integer> asked, Map<Integer, PgType> found, Map<String, Integer> names) {
+    types.keySet().removeAll(asked);
+    types.putAll(found);
+    oidsByName.putAll(names);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.type.Json;
+import dev.penstock.type.JsonCodec;
+import java.lang.reflect.Type;
+
+/** Calls the JSON mapper. What it throws may quote a value, so that is kept only as a cause. */
+final class JsonText {
+  private JsonText() {}
+
+  static String of(Object argument, TypeSettings settings) {
+    if (argument instanceof Frozen frozen) {
+      return frozen.json().get();
+    }
+    JsonCodec mapper = settings.json();
+    String text;
+    try {
+      text = mapper.toJson(argument instanceof Json json ? json.value() : argument);
+    } catch (RuntimeException | StackOverflowError e) {
+      throw Mismatch.thrownBy("the JSON mapper", e);
+    }
+    return TextCodec.checked(text);
+  }
+
+  static Converter reader(Type target, TypeSettings settings) {
+    Class<?> boxed = JavaTypes.boxed(JavaTypes.raw(target));
+    if (boxed == Boolean.class
+        || (Number.class.isAssignableFrom(boxed) && NaturalTypes.isScalar(boxed))) {
+      // A mapper may cut 1.5 down to 1, or read JSON's null as 0.
+      return json -> ((String) json).strip().equals("null") ? null : Conversions.to(boxed, json);
+    }
+    JsonCodec mapper = settings.json();
+    return json -> {
+      try {
+        return mapper.fromJson((String) json, target);
+      } catch (RuntimeException | StackOverflowError e) {
+        throw Mismatch.thrownBy("the JSON mapper", e);
+      }
+    };
+  }
+}

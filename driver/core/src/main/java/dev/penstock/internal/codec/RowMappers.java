@@ -1,0 +1,56 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.type.Bounded;
+
+/** Maps rows to records, or to the value of their only column. */
+public final class RowMappers {
+  private RowMappers() {}
+
+  /**
+   * A mapper for rows with these columns, which remember the last one.
+   *
+   * @throws ClassCastException if the columns do not go with the class
+   */
+  @SuppressWarnings("unchecked") // a mapper is remembered with its class
+  public static <T> RowMapper<T> of(Class<T> type, Columns columns) {
+    Columns.Mapping mapping = columns.lastMapping;
+    if (mapping == null || mapping.type() != type) {
+      try {
+        mapping = new Columns.Mapping(type, create(type, columns));
+      } catch (Mismatch e) {
+        throw e.toException(e.getMessage() + ".");
+      }
+      columns.lastMapping = mapping;
+    }
+    return (RowMapper<T>) mapping.mapper();
+  }
+
+  private static RowMapper<Object> create(Class<?> type, Columns columns) {
+    if (type.isRecord() && !(columns.count() == 1 && isValueOf(columns, type))) {
+      return new RecordMapper(Struct.of(type), columns);
+    } else if (columns.count() != 1) {
+      throw new Mismatch(
+          "%s is no record, so it needs just one column; the query returned %s"
+              .formatted(
+                  type.getSimpleName(),
+                  columns.count() == 0 ? "none" : String.join(", ", columns.names())));
+    }
+    return new Cell(columns.get(0), type, null)::read;
+  }
+
+  /** Whether a record is the value of the only column, rather than the row around it. */
+  private static boolean isValueOf(Columns columns, Class<?> record) {
+    if (NaturalTypes.isScalar(record) || record == Bounded.class) {
+      return true;
+    }
+    Struct struct = Struct.of(record);
+    if (struct.members.size() == 1 && struct.matches(0, columns.names()).length == 1) {
+      return false;
+    }
+    PgType type = columns.get(0).type;
+    return type.codec instanceof CompositeCodec
+        || type.codec instanceof JsonTextCodec
+        || type.oid == Oids.RECORD
+        || UserCodecs.reader(type, record) != null;
+  }
+}

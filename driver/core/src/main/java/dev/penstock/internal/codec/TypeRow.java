@@ -1,0 +1,59 @@
+package dev.penstock.internal.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.ProtocolViolation;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a {@link Lookup} learns of one type.
+ *
+ * @param kind its typtype
+ * @param binaryFunctions the C names of the functions that send and receive it
+ * @param inner the type of its elements, its bounds or its ranges, or that of a domain's values
+ * @param askedAs the names in the query that mean it
+ */
+record TypeRow(
+    PgType.Id id,
+    char kind,
+    char delimiter,
+    int relation,
+    List<String> binaryFunctions,
+    List<String> attributeNames,
+    List<Integer> attributeTypes,
+    List<String> labels,
+    int inner,
+    List<String> askedAs) {
+
+  static TypeRow read(MessageReader in) {
+    in.uint16();
+    try {
+      return new TypeRow(
+          new PgType.Id(Oids.parse(text(in)), text(in), text(in)),
+          text(in).charAt(0),
+          (text(in) + ",").charAt(0),
+          Oids.parse(text(in)),
+          texts(in),
+          texts(in),
+          texts(in).stream().map(Oids::parse).toList(),
+          texts(in),
+          Oids.parse(text(in)),
+          texts(in));
+    } catch (Mismatch | IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new ProtocolViolation("a malformed row of its catalogue");
+    }
+  }
+
+  private static String text(MessageReader in) {
+    int length = Math.max(in.int32(), 0);
+    return new String(in.array(), in.skip(length), length, UTF_8);
+  }
+
+  private static List<String> texts(MessageReader in) {
+    ArrayValue array =
+        (ArrayValue) TypeSettings.DEFAULT.builtIn.arrayOf(Oids.TEXT).decode(text(in));
+    return Stream.of((Object[]) array.elements).map(String::valueOf).toList();
+  }
+}

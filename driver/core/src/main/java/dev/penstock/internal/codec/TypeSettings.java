@@ -1,0 +1,129 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.type.JacksonJson;
+import dev.penstock.type.JsonCodec;
+import dev.penstock.type.TypeCodec;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How values travel and what they map to. Immutable, and equal where all its options are. */
+public final class TypeSettings {
+  private static final int LARGEST_MONEY_SCALE = 10;
+
+  /** Two decimal places of money, Jackson if it is present, and each type in its best format. */
+  public static final TypeSettings DEFAULT =
+      new TypeSettings(new Options(Set.of(), Set.of(), 2, null, List.of()));
+
+  private record Options(
+      Set<Integer> binary,
+      Set<Integer> text,
+      int moneyScale,
+      @Nullable JsonCodec json,
+      List<TypeCodec<?>> codecs) {}
+
+  /** Loads Jackson only when a value needs it. */
+  private static final class DefaultJson {
+    static final Optional<JsonCodec> FOUND = JacksonJson.find();
+  }
+
+  final BuiltInTypes builtIn;
+  private final Options options;
+  private final boolean hasCodecs;
+  private final boolean rawBinary;
+
+  private TypeSettings(Options options) {
+    this.options = options;
+    hasCodecs = !options.codecs().isEmpty();
+    builtIn = new BuiltInTypes(this);
+    rawBinary = options.binary().stream().anyMatch(oid -> builtIn.find(oid) == null);
+  }
+
+  /**
+   * The lists hold type names or OIDs, between commas. A null JSON codec means Jackson, if present.
+   *
+   * @throws IllegalArgumentException for an unknown name, or a type that is in both lists
+   */
+  public static TypeSettings of(
+      String binaryEnable,
+      String binaryDisable,
+      int moneyScale,
+      @Nullable JsonCodec json,
+      List<TypeCodec<?>> codecs) {
+    Set<Integer> binary = TypeList.parse("binaryTransferEnable", binaryEnable);
+    Set<Integer> text = TypeList.parse("binaryTransferDisable", binaryDisable);
+    for (int oid : binary) {
+      if (text.contains(oid)) {
+        throw new IllegalArgumentException(
+            "Both binaryTransferEnable and binaryTransferDisable list %s. Take it out of one."
+                .formatted(DEFAULT.builtIn.get(oid)));
+      }
+    }
+    if (moneyScale < 0 || moneyScale > LARGEST_MONEY_SCALE) {
+      throw new IllegalArgumentException(
+          "The scale of money must be from 0 to " + LARGEST_MONEY_SCALE + ".");
+    }
+    Options options = new Options(binary, text, moneyScale, json, List.copyOf(codecs));
+    return options.equals(DEFAULT.options) ? DEFAULT : new TypeSettings(options);
+  }
+
+  /**
+   * Whether binaryTransferEnable names a custom type. Its bytes cannot be had from its text, so a
+   * statement must then be described before it first runs.
+   */
+  public boolean hasRawBinary() {
+    return rawBinary;
+  }
+
+  boolean prefersBinary(int oid, boolean byDefault) {
+    return options.binary().contains(oid) || (byDefault && !options.text().contains(oid));
+  }
+
+  int moneyScale() {
+    return options.moneyScale();
+  }
+
+  JsonCodec json() {
+    JsonCodec json = options.json();
+    return json != null
+        ? json
+        : DefaultJson.FOUND.orElseThrow(
+            () ->
+                new Mismatch(
+                    "that takes a JSON mapper; add Jackson, or give the builder a JsonCodec, or"
+                        + " use a String of JSON text"));
+  }
+
+  boolean hasCodecs() {
+    return hasCodecs;
+  }
+
+  boolean hasCodecFor(Class<?> type) {
+    return hasCodecs
+        && codecs().stream().anyMatch(codec -> codec.javaType().isAssignableFrom(type));
+  }
+
+  List<TypeCodec<?>> codecs() {
+    return options.codecs();
+  }
+
+  Stream<TypeCodec<?>> codecsFor(PgType.Id id) {
+    return codecs().stream()
+        .filter(
+            codec ->
+                codec.typeName().equals(id.name())
+                    || codec.typeName().equals(id.schema() + "." + id.name()));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other || (other instanceof TypeSettings that && options.equals(that.options));
+  }
+
+  @Override
+  public int hashCode() {
+    return options.hashCode();
+  }
+}

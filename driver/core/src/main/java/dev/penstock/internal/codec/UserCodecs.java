@@ -1,0 +1,74 @@
+package dev.penstock.internal.codec;
+
+import dev.penstock.type.TypeCodec;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses among the application's codecs, and calls them. */
+final class UserCodecs {
+  private UserCodecs() {}
+
+  /** The codec for this type and a class that passes the test, if there is one. */
+  private static @Nullable TypeCodec<?> find(PgType type, Predicate<Class<?>> wanted) {
+    for (TypeCodec<?> codec : type.userCodecs) {
+      if (wanted.test(codec.javaType())) {
+        return codec;
+      }
+    }
+    if (!type.codec.parts().isEmpty() || type.codec instanceof JsonTextCodec) {
+      return null;
+    }
+    // A domain's column is described as its base type, and a parameter is often inferred as text,
+    // so the name that a codec goes by may never be seen.
+    for (TypeCodec<?> codec : type.settings.codecs()) {
+      if (wanted.test(codec.javaType())
+          && !NaturalTypes.isScalar(codec.javaType())
+          && (type.codec instanceof TextCodec
+              || type.settings.builtIn.find(codec.typeName()) == null)) {
+        return codec;
+      }
+    }
+    return null;
+  }
+
+  static @Nullable Converter reader(PgType type, Class<?> target) {
+    TypeCodec<?> codec = find(type, javaType -> javaType == target);
+    if (codec == null) {
+      return null;
+    }
+    return value -> {
+      String text = type.format(value);
+      try {
+        return codec.parse().apply(text);
+      } catch (RuntimeException e) {
+        throw Mismatch.thrownBy("the TypeCodec for " + codec.typeName(), e);
+      }
+    };
+  }
+
+  /** An argument's text for a type, or null if no codec goes with the two. */
+  static @Nullable String format(PgType type, Object argument) {
+    TypeCodec<?> codec = find(type, handles(argument));
+    if (codec != null && argument instanceof Frozen frozen) {
+      return Objects.requireNonNull(frozen.texts().get(codec)).get();
+    }
+    return codec == null ? null : format(codec, argument);
+  }
+
+  static boolean canFormat(PgType type, Object argument) {
+    return type.settings.hasCodecs() && find(type, handles(argument)) != null;
+  }
+
+  private static Predicate<Class<?>> handles(Object argument) {
+    return javaType -> javaType.isAssignableFrom(Frozen.classOf(argument));
+  }
+
+  static <T> String format(TypeCodec<T> codec, Object argument) {
+    try {
+      return Objects.requireNonNull(codec.format().apply(codec.javaType().cast(argument)));
+    } catch (RuntimeException e) {
+      throw Mismatch.thrownBy("the TypeCodec for " + codec.typeName(), e);
+    }
+  }
+}

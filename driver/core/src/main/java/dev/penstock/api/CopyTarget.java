@@ -38,6 +38,7 @@ public final class CopyTarget {
   }
 
   /** Sends the rows as CSV, so that the server reads each value from its text. */
+  @CheckReturnValue
   public CopyTarget asCsv() {
     return new CopyTarget(table, columns, true);
   }

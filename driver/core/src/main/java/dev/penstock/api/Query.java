@@ -21,9 +21,10 @@ public interface Query {
    * The same query with a time limit, which includes the wait for a connection. It then fails with
    * SQLSTATE 57014 and has no effect, or with 40003 if the server has not answered a second later.
    */
+  @CheckReturnValue
   Query timeout(Duration limit);
 
-  /** The number of rows changed or selected. */
+  /** The number of rows changed or selected. Use it too where the result does not matter. */
   CompletableFuture<Long> count();
 
   /** The only row. None is an error (02000), as is a second (21000). A NULL value is null. */
@@ -38,7 +39,7 @@ public interface Query {
   /** What a function makes of the only row, if there is one. */
   <T> CompletableFuture<Optional<T>> optional(Function<Row, @Nullable T> mapper);
 
-  /** All rows, in a list that is the caller's to change. */
+  /** All rows, in a list that is the caller's to change. A NULL value is null. */
   <T> CompletableFuture<List<T>> list(Class<T> type);
 
   /** What a function makes of each row. */

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * session, in the order of the calls. Thread-safe.
  *
  * <p>A future fails with a {@code PenstockException}, or else with what the application's own
- * function or source threw. Cancelling it withdraws work that has not been sent.
+ * function threw. Cancelling it withdraws work that has not been sent.
  */
 public interface SqlClient {
   /**
@@ -26,6 +27,7 @@ public interface SqlClient {
    * <p>A lone {@code null} is one NULL, and a lone array such as a {@code String[]} is one array.
    * Only an {@code Object[]} is spread.
    */
+  @CheckReturnValue
   Query sql(String sql, @Nullable Object @Nullable ... arguments);
 
   /**
@@ -53,6 +55,10 @@ public interface SqlClient {
    * Runs a body in a transaction, which commits if the body's stage succeeds and rolls back if not.
    * The body must use the client that it is given, which is dead afterwards. Inside a transaction
    * this makes a savepoint, and takes only {@link Tx#defaults}.
+   *
+   * <p>The end waits for every statement that the body started. If one failed on the server or
+   * could not be sent, all is rolled back and the future fails with the first such error, even if
+   * the body ignored it. To carry on after an error, run the statement in a savepoint.
    */
   <T extends @Nullable Object> CompletableFuture<T> transaction(
       Tx options, Function<SqlClient, ? extends CompletionStage<T>> body);
@@ -77,7 +83,8 @@ public interface SqlClient {
   /**
    * Stores rows with COPY, all or nothing, and yields their number. The type is a record class,
    * whose components name the columns, or {@code Object[].class}. The rows are read on a thread of
-   * the driver's that may block, no faster than the server takes them.
+   * the driver's that may block, no faster than the server takes them. If their source throws, the
+   * failure (57014) names the row and has that exception as its cause.
    */
   <T> CompletableFuture<Long> copyIn(CopyTarget target, Class<T> type, Iterable<? extends T> rows);
 
@@ -97,6 +104,19 @@ public interface SqlClient {
     return copyIn(CopyTarget.of(table), type, rows);
   }
 
+  /** Like {@link #copyIn(CopyTarget, Class, Iterable)}, from a stream, which is left open. */
+  default <T> CompletableFuture<Long> copyIn(
+      CopyTarget target, Class<T> type, Stream<? extends T> rows) {
+    Iterable<T> once = () -> rows.<T>map(row -> row).iterator();
+    return copyIn(target, type, once);
+  }
+
+  /** Short for {@code copyIn(CopyTarget.of(table), type, rows)}. */
+  default <T> CompletableFuture<Long> copyIn(
+      String table, Class<T> type, Stream<? extends T> rows) {
+    return copyIn(CopyTarget.of(table), type, rows);
+  }
+
   /** Feeds a file to {@code COPY ... FROM STDIN}, and yields the number of rows. */
   CompletableFuture<Long> copyIn(String sql, Path file);
 
@@ -107,6 +127,7 @@ public interface SqlClient {
   CompletableFuture<Long> copyIn(String sql, Flow.Publisher<ByteBuffer> bytes);
 
   /** Runs {@code COPY ... TO STDOUT} for each subscriber, which gets a buffer for each row. */
+  @CheckReturnValue
   Flow.Publisher<ByteBuffer> copyOut(String sql);
 
   /**
@@ -114,4 +135,7 @@ public interface SqlClient {
    * yields the number of rows. The stream is flushed and left open.
    */
   CompletableFuture<Long> copyOut(String sql, OutputStream bytes);
+
+  /** Writes it to a file, which is created or replaced only once all has arrived. */
+  CompletableFuture<Long> copyOut(String sql, Path file);
 }

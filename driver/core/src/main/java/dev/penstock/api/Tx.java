@@ -1,15 +1,17 @@
 package dev.penstock.api;
 
+import jdk.incubator.sql2.AdbaSessionProperty.TransactionIsolation;
+
 /** The options of a transaction. Immutable. */
 public final class Tx {
-  private static final Tx DEFAULTS = new Tx("", false, false, 1);
+  private static final Tx DEFAULTS = new Tx(TransactionIsolation.NONE, false, false, 1);
 
-  private final String isolation;
+  private final TransactionIsolation isolation;
   private final boolean readOnly;
   private final boolean deferrable;
   private final int attempts;
 
-  private Tx(String isolation, boolean readOnly, boolean deferrable, int attempts) {
+  private Tx(TransactionIsolation isolation, boolean readOnly, boolean deferrable, int attempts) {
     this.isolation = isolation;
     this.readOnly = readOnly;
     this.deferrable = deferrable;
@@ -23,25 +25,27 @@ public final class Tx {
 
   /** Each statement sees what was committed before it began. */
   public static Tx readCommitted() {
-    return new Tx("READ COMMITTED", false, false, 1);
+    return new Tx(TransactionIsolation.READ_COMMITTED, false, false, 1);
   }
 
   /** Every statement sees what was committed before the first began. */
   public static Tx repeatableRead() {
-    return new Tx("REPEATABLE READ", false, false, 1);
+    return new Tx(TransactionIsolation.REPEATABLE_READ, false, false, 1);
   }
 
   /** As if transactions ran one at a time. Give it several {@link #attempts}. */
   public static Tx serializable() {
-    return new Tx("SERIALIZABLE", false, false, 1);
+    return new Tx(TransactionIsolation.SERIALIZABLE, false, false, 1);
   }
 
   /** Makes the server refuse writes. */
+  @CheckReturnValue
   public Tx readOnly() {
     return new Tx(isolation, true, deferrable, attempts);
   }
 
   /** Makes a serializable, read-only transaction wait for a snapshot on which it cannot fail. */
+  @CheckReturnValue
   public Tx deferrable() {
     return new Tx(isolation, readOnly, true, attempts);
   }
@@ -50,6 +54,7 @@ public final class Tx {
    * How often the body may run. It runs again, after a short random pause, when the transaction
    * meets a serialization failure (40001), a deadlock (40P01) or a change of schema.
    */
+  @CheckReturnValue
   public Tx attempts(int count) {
     if (count < 1) {
       throw new IllegalArgumentException(
@@ -63,16 +68,18 @@ public final class Tx {
     return attempts;
   }
 
-  /** The statement that begins such a transaction. */
-  public String beginSql() {
-    return "BEGIN"
-        + (isolation.isEmpty() ? "" : " ISOLATION LEVEL " + isolation)
-        + (readOnly ? " READ ONLY" : "")
-        + (deferrable ? " DEFERRABLE" : "");
+  /** The isolation level, or NONE for the connection's own. */
+  public TransactionIsolation isolation() {
+    return isolation;
   }
 
-  @Override
-  public String toString() {
-    return beginSql() + ", attempts: " + attempts;
+  /** Whether {@link #readOnly} was asked for. */
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  /** Whether {@link #deferrable} was asked for. */
+  public boolean isDeferrable() {
+    return deferrable;
   }
 }

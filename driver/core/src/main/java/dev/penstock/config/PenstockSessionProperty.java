@@ -1,12 +1,17 @@
 package dev.penstock.config;
 
+import dev.penstock.type.JsonCodec;
+import dev.penstock.type.TypeCodec;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Session settings beyond ADBA's. Each is also a URL key, in which case and underscores do not
- * matter and a duration is in milliseconds. No number or duration may be negative.
+ * Session settings beyond ADBA's. Each with a simple value is also a URL key, in which case and
+ * underscores do not matter and a duration is in milliseconds. No number or duration may be
+ * negative.
  */
 public enum PenstockSessionProperty implements SessionProperty {
   /** How long an attach waits for a place in a full pool. Zero fails at once. */
@@ -15,14 +20,38 @@ public enum PenstockSessionProperty implements SessionProperty {
   /** The name that {@code pg_stat_activity} shows for the connection. */
   APPLICATION_NAME(String.class, "Penstock"),
 
+  /** Types that travel in text, by name or OID, separated by commas. */
+  BINARY_TRANSFER_DISABLE(String.class, ""),
+
+  /** Types that travel in binary though the driver would choose text, listed in the same way. */
+  BINARY_TRANSFER_ENABLE(String.class, ""),
+
+  /** Whether a Database's failures carry the caller's stack, as a suppressed exception. Slow. */
+  CALLER_STACKS(Boolean.class, false),
+
   /** How long connecting and logging in may take. Zero is unlimited. */
   CONNECT_TIMEOUT(Duration.class, Duration.ofSeconds(10)),
+
+  /** How often a Database checks its listening connection, and how long it waits. Zero is never. */
+  HEARTBEAT(Duration.class, Duration.ofSeconds(10)),
+
+  /** What maps json and jsonb to objects. Without it, Jackson does if it is present. */
+  JSON_CODEC(JsonCodec.class, null),
 
   /** How many bytes of parameters may wait unsent. An empty queue admits any one operation. */
   MAX_QUEUED_BYTES(Long.class, 256L << 20),
 
   /** How many operations may wait unsent. An empty queue admits any one operation. */
   MAX_QUEUED_OPERATIONS(Integer.class, 262_144),
+
+  /** How many decimal places money has under the server's {@code lc_monetary}: 0 to 10. */
+  MONEY_SCALE(Integer.class, 2),
+
+  /** How many statements a Database keeps in flight on each shared connection: at least 1. */
+  PIPELINE_DEPTH(Integer.class, 256),
+
+  /** Server settings to log in with, as a Map from names to Strings. */
+  SERVER_SETTINGS(Map.class, Map.of()),
 
   /**
    * Whether a failure outside a transaction skips the session's later operations, up to the next
@@ -31,14 +60,17 @@ public enum PenstockSessionProperty implements SessionProperty {
   SKIP_AFTER_FAILURE(Boolean.class, false),
 
   /** How many prepared statements a connection keeps. Zero turns the cache off. */
-  STATEMENT_CACHE_SIZE(Integer.class, 256);
+  STATEMENT_CACHE_SIZE(Integer.class, 256),
+
+  /** The application's own types, as a List of {@link TypeCodec}. */
+  TYPE_CODECS(List.class, List.of());
 
   private final Class<?> range;
 
   @SuppressWarnings("ImmutableEnumChecker") // every default is an immutable value
-  private final Object defaultValue;
+  private final @Nullable Object defaultValue;
 
-  <T> PenstockSessionProperty(Class<T> range, T defaultValue) {
+  PenstockSessionProperty(Class<?> range, @Nullable Object defaultValue) {
     this.range = range;
     this.defaultValue = defaultValue;
   }
@@ -50,13 +82,23 @@ public enum PenstockSessionProperty implements SessionProperty {
 
   @Override
   public boolean validate(@Nullable Object value) {
-    return range.isInstance(value)
-        && !(value instanceof Duration duration && duration.isNegative())
-        && !(value instanceof Number number && number.longValue() < 0);
+    if (!range.isInstance(value)) {
+      return false;
+    } else if (value instanceof Number number) {
+      return number.longValue() >= (this == PIPELINE_DEPTH ? 1 : 0)
+          && (this != MONEY_SCALE || number.longValue() <= 10);
+    } else if (value instanceof List<?> codecs) {
+      return codecs.stream().allMatch(TypeCodec.class::isInstance);
+    } else if (value instanceof Map<?, ?> settings) {
+      return settings.entrySet().stream()
+          .allMatch(
+              entry -> entry.getKey() instanceof String && entry.getValue() instanceof String);
+    }
+    return !(value instanceof Duration duration && duration.isNegative());
   }
 
   @Override
-  public Object defaultValue() {
+  public @Nullable Object defaultValue() {
     return defaultValue;
   }
 

@@ -1,6 +1,9 @@
 package dev.penstock.error;
 
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import jdk.incubator.sql2.SqlException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,15 @@ public final class PenstockException extends SqlException {
     super(message, cause, sqlState, vendorCode(sqlState), sql, position(sql, fields.get('P')));
     this.fields = Map.copyOf(fields);
     this.mayHaveRun = mayHaveRun;
+  }
+
+  /** The failure itself, or the one inside the wrappers that futures put around it. */
+  public static Optional<PenstockException> in(Throwable thrown) {
+    Throwable cause = thrown;
+    while (cause instanceof CompletionException || cause instanceof ExecutionException) {
+      cause = cause.getCause();
+    }
+    return cause instanceof PenstockException failure ? Optional.of(failure) : Optional.empty();
   }
 
   private static int vendorCode(String sqlState) {

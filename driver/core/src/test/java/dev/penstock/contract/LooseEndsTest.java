@@ -134,7 +134,7 @@ class LooseEndsTest extends Fixture {
       full.getSession().abort();
     }
     var last = attach(full.builder().property(ACQUIRE_TIMEOUT, ofMillis(20)).build());
-    assertThat(failure(last)).hasMessageContaining(" 0 more");
+    assertThat(failure(last)).hasMessageContaining(", 1 waiting");
   }
 
   @Test

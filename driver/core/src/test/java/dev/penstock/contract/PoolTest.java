@@ -64,7 +64,7 @@ class PoolTest extends Fixture {
             assertFails(
                 attach(pool.builder().property(ACQUIRE_TIMEOUT, ofMillis(150)).build()), "08001"))
         .message()
-        .containsIgnoringCase("pool")
+        .containsIgnoringCase("32 of 32 busy")
         .contains("32")
         .containsPattern("150|0\\.15");
   }

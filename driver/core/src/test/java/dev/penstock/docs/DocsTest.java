@@ -27,7 +27,14 @@ class DocsTest {
   private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
   private static final String PROGRAM =
       """
+      import dev.penstock.*;
+      import dev.penstock.api.*;
       import dev.penstock.config.*;
+      import dev.penstock.error.*;
+      import dev.penstock.type.*;
+      import java.io.*;
+      import java.math.*;
+      import java.nio.file.*;
       import java.time.*;
       import java.util.*;
       import java.util.concurrent.*;
@@ -35,7 +42,7 @@ class DocsTest {
       import jdk.incubator.sql2.*;
 
       class Example {
-        public static void main(String[] args) {
+        public static void main(String[] args) throws Exception {
           String url = args[0];
           %s
         }

@@ -1,5 +1,7 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.front.Backlog;
+import dev.penstock.internal.front.Mailbox;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 

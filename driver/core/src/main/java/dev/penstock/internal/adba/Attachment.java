@@ -2,7 +2,9 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.settings.SessionSettings;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import jdk.incubator.sql2.Session.Lifecycle;
@@ -33,7 +35,9 @@ final class Attachment implements Connection.Listener {
 
   private void borrow() {
     SessionSettings settings = session.settings;
-    loan = session.pool.acquire(settings.connection(), settings.fresh(), settings.acquireTimeout());
+    loan =
+        session.pool.acquire(
+            settings.connection(), Use.SESSION, settings.fresh(), settings.acquireTimeout());
     loan.whenComplete(
         (connection, failure) -> {
           if (failure == null) {

@@ -36,6 +36,7 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   private final Map<Integer, Series> series = new TreeMap<>();
   private @Nullable Fold<RowCount, ?> fold;
   private boolean hasCollector;
+  private boolean defers;
   private int size = -1;
   private long bytes;
 
@@ -116,11 +117,18 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
         values[i] = text.toString();
         bytes += text.length();
       } else {
+        values[i] = values[i] instanceof Lob ? values[i] : frozen(values[i]);
         bytes += Long.BYTES;
       }
     }
     size = values.length;
     target.values = values;
+  }
+
+  private @Nullable Object frozen(@Nullable Object value) {
+    Object copy = Parameters.snapshot(value, session.settings.connection().types());
+    defers |= Parameters.defers(copy);
+    return copy;
   }
 
   @Override
@@ -210,19 +218,21 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   }
 
   @Override
+  public boolean describesFirst() {
+    return defers;
+  }
+
+  @Override
   public Parameters parameters(int element) {
-    Parameters parameters = new Parameters();
-    try {
-      for (Series each : series.values()) {
-        if (each.values[element] instanceof Lob lob) {
-          lob.bindTo(parameters, each.index, each.type);
-        } else {
-          parameters.set(each.index, each.values[element], each.type);
-        }
+    Parameters parameters = new Parameters(session.settings.connection().types());
+    for (Series each : series.values()) {
+      if (each.values[element] instanceof Lob lob) {
+        lob.bindTo(parameters, each.index, each.type);
+      } else {
+        parameters.set(each.index, each.values[element], each.type);
       }
-    } catch (ClassCastException e) {
-      throw new ClassCastException(e.getMessage() + " (batch element " + element + ")");
     }
+
     return parameters;
   }
 

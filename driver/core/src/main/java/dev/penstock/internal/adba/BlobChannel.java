@@ -2,6 +2,8 @@ package dev.penstock.internal.adba;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.penstock.internal.front.Log;
+import dev.penstock.internal.front.Stage;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousByteChannel;
 import java.nio.channels.ClosedChannelException;
@@ -99,7 +101,7 @@ final class BlobChannel implements AsynchronousByteChannel {
                   if (failure == null) {
                     to.completed(count, attachment);
                   } else {
-                    to.failed(Member.unwrap(failure), attachment);
+                    to.failed(Stage.unwrap(failure), attachment);
                   }
                 }));
   }

@@ -3,6 +3,7 @@ package dev.penstock.internal.adba;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Projection;
 import dev.penstock.internal.protocol.CommandTag;
+import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
@@ -63,9 +64,10 @@ final class CountQuery<T extends @Nullable Object>
   }
 
   @Override
-  public void onRow(Columns columns, byte[] values) {
+  public void onRow(Columns columns, byte[] data, int at, int end) {
     if (returning != null && projection != null) {
-      returning.onRow(projection.columns(), projection.apply(values));
+      byte[] picked = projection.apply(Arrays.copyOfRange(data, at, end));
+      returning.onRow(projection.columns(), picked, 0, picked.length);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.settings.PropertyValues;
+import dev.penstock.internal.settings.SessionSettings;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects a DataSource's properties, checking each as it is given. It builds once. */
 public final class DataSourceBuilder implements DataSource.Builder {
+  private static final int DEFAULT_POOL_SIZE = 32;
+
   private final Map<DataSourceProperty, @Nullable Object> properties = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> fixed = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> defaults = new LinkedHashMap<>();
@@ -62,6 +66,15 @@ public final class DataSourceBuilder implements DataSource.Builder {
 
   @Override
   public DataSource build() {
+    return build(DEFAULT_POOL_SIZE);
+  }
+
+  /** Builds for another front, which must have given a URL. */
+  public SharedDataSource buildShared(int defaultPoolSize) {
+    return build(defaultPoolSize).share();
+  }
+
+  private PenstockDataSource build(int defaultPoolSize) {
     requireUnbuilt();
 
     Map<DataSourceProperty, @Nullable Object> effective = new LinkedHashMap<>();
@@ -74,7 +87,7 @@ public final class DataSourceBuilder implements DataSource.Builder {
     effective.putAll(properties);
     built = true;
     PenstockDataSource dataSource =
-        new PenstockDataSource(effective, fixed, defaults, standard, requestHook);
+        new PenstockDataSource(effective, fixed, defaults, standard, requestHook, defaultPoolSize);
     try {
       effective.forEach((property, value) -> property.configure(dataSource, value));
     } catch (RuntimeException e) {

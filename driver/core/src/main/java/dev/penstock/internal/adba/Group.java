@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.front.Log;
 import dev.penstock.internal.protocol.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

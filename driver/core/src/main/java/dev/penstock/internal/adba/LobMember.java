@@ -2,6 +2,7 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
 import jdk.incubator.sql2.Operation;
@@ -52,8 +53,8 @@ class LobMember<T extends @Nullable Object> extends SqlMember<T, Operation<T>>
   }
 
   @Override
-  public final void onRow(Columns columns, byte[] values) {
-    row = new RowCursor(columns, values, this, 0);
+  public final void onRow(Columns columns, byte[] data, int at, int end) {
+    row = new RowCursor(columns, Arrays.copyOfRange(data, at, end), this, 0);
   }
 
   @Override

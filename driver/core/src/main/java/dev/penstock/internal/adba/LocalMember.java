@@ -56,7 +56,9 @@ final class LocalMember<T extends @Nullable Object> extends Member<T, LocalOpera
     }
     // The action holds the session's thread, so only another can report that its time is up.
     Future<?> timer =
-        timeoutNanos == 0 ? null : session.pool.after(Duration.ofNanos(timeoutNanos), this::expire);
+        timeoutNanos == 0
+            ? null
+            : session.pool.workers().after(Duration.ofNanos(timeoutNanos), this::expire);
     T result = null;
     Throwable thrown = null;
     try {

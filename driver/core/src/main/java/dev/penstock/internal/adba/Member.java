@@ -1,5 +1,7 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.front.Backlog;
+import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
@@ -215,7 +217,7 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
         (result, thrown) ->
             session.mailbox.execute(
                 () -> {
-                  then.accept(result, unwrap(thrown));
+                  then.accept(result, Stage.unwrap(thrown));
                   session.scheduler.advance();
                 }));
   }

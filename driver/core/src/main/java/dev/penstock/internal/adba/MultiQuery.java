@@ -89,9 +89,9 @@ final class MultiQuery<T extends @Nullable Object> extends OutMember<T, MultiOpe
   }
 
   @Override
-  public void onRow(Columns columns, byte[] row) {
+  public void onRow(Columns columns, byte[] data, int at, int end) {
     if (receiver != null && wantsResults()) {
-      receiver.onRow(columns, row);
+      receiver.onRow(columns, data, at, end);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.protocol.Failures;
+import java.util.Arrays;
 import jdk.incubator.sql2.OutOperation;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,10 @@ final class OutQuery<T extends @Nullable Object> extends OutMember<T, OutOperati
   }
 
   @Override
-  public void onRow(Columns columns, byte[] row) {
+  public void onRow(Columns columns, byte[] data, int at, int end) {
     if (!hasRow) {
       hasRow = true;
-      values = new RowCursor(columns, row, this, 0);
+      values = new RowCursor(columns, Arrays.copyOfRange(data, at, end), this, 0);
     } else if (wantsResults()) {
       String message = "The statement returned more than one row. Use a row operation.";
       spoil(Failures.uncertain(Failures.TOO_MANY_ROWS, message, sql(), null));

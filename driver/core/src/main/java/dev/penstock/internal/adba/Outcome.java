@@ -1,6 +1,7 @@
 package dev.penstock.internal.adba;
 
-import java.util.concurrent.CompletionException;
+import dev.penstock.internal.front.Log;
+import dev.penstock.internal.front.Stage;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.logging.Level;
@@ -173,11 +174,5 @@ abstract class Outcome<T extends @Nullable Object> implements Submission<T> {
     return failure instanceof SqlSkippedException && failure.getCause() != null
         ? failure.getCause()
         : failure;
-  }
-
-  static @Nullable Throwable unwrap(@Nullable Throwable thrown) {
-    return thrown instanceof CompletionException && thrown.getCause() != null
-        ? thrown.getCause()
-        : thrown;
   }
 }

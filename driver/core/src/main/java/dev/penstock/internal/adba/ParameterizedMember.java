@@ -12,12 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement with one set of parameters. A value that cannot be sent fails it, unsent. */
 abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMember<T, S> {
-  /** The server refuses a message of 1 GiB by hanging up. */
-  private static final long MAX_BYTES = 1_000_000_000;
 
   private record Promised(int index, CompletionStage<?> stage, @Nullable SqlType type) {}
 
-  private final Parameters parameters = new Parameters();
+  private final Parameters parameters;
   private @Nullable List<Promised> promised;
 
   /** Binds each LOB again in this statement's turn, when earlier operations have changed it. */
@@ -25,6 +23,7 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
 
   ParameterizedMember(Group<?, ?> group, String sql) {
     super(group, sql);
+    parameters = new Parameters(session.settings.connection().types());
   }
 
   public S set(String id, @Nullable Object value) {
@@ -101,9 +100,9 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
       parameters.reserve(index);
       addDefect(e);
     }
-    if (parameters.size() > MAX_BYTES) {
-      String message = "The parameters exceed the server's limit of 1 GB for one statement.";
-      addDefect(Failures.of(Failures.LIMIT_EXCEEDED, message, sql(), null));
+    Throwable tooLarge = Failures.inParameters(parameters, sql());
+    if (tooLarge != null) {
+      addDefect(tooLarge);
     }
   }
 

@@ -2,10 +2,13 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.config.PenstockDataSourceProperty;
 import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.settings.PropertyValues;
+import dev.penstock.internal.settings.SessionSettings;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
@@ -19,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes sessions over one pool of connections. Thread-safe. */
 final class PenstockDataSource implements DataSource {
-  private static final int DEFAULT_POOL_SIZE = 32;
 
   private final Set<Session> sessions = new HashSet<>();
   private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -31,6 +33,7 @@ final class PenstockDataSource implements DataSource {
 
   private final @Nullable Credits credits;
   private final Pool pool;
+  private volatile boolean ownsPool = true;
   private boolean closed;
 
   PenstockDataSource(
@@ -38,11 +41,12 @@ final class PenstockDataSource implements DataSource {
       Map<SessionProperty, @Nullable Object> fixed,
       Map<SessionProperty, @Nullable Object> defaults,
       @Nullable SessionSettings standard,
-      @Nullable LongConsumer requestHook) {
+      @Nullable LongConsumer requestHook,
+      int defaultSize) {
     this.fixed = fixed;
     this.defaults = defaults;
     this.standard = standard;
-    int size = intOr(properties.get(AdbaDataSourceProperty.MAX_RESOURCES), DEFAULT_POOL_SIZE);
+    int size = intOr(properties.get(AdbaDataSourceProperty.MAX_RESOURCES), defaultSize);
     pool =
         new Pool(
             size,
@@ -133,9 +137,21 @@ final class PenstockDataSource implements DataSource {
       last = sessions.remove(session) && closed && sessions.isEmpty();
     }
     if (last) {
-      pool.close();
-      drained.complete(true);
+      finish();
     }
+  }
+
+  private void finish() {
+    if (ownsPool) {
+      pool.close();
+    }
+    drained.complete(true);
+  }
+
+  /** Makes the pool the caller's to close. */
+  SharedDataSource share() {
+    ownsPool = false;
+    return new SharedDataSource(this, pool, Objects.requireNonNull(standard), drained);
   }
 
   @Override
@@ -149,7 +165,7 @@ final class PenstockDataSource implements DataSource {
       open = List.copyOf(sessions);
     }
     if (open.isEmpty()) {
-      pool.close();
+      finish();
       return;
     }
     // Network threads are daemons. This one is not, so the JVM waits for the submitted work.

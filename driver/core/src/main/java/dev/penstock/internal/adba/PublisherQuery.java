@@ -1,12 +1,14 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.front.Demand;
+import dev.penstock.internal.front.Log;
+import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.protocol.Failures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import jdk.incubator.sql2.ParameterizedRowPublisherOperation;
 import jdk.incubator.sql2.Result.RowColumn;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ final class PublisherQuery<T extends @Nullable Object>
     public void request(long count) {
       if (count <= 0) {
         session.mailbox.execute(() -> onBadRequest(count));
-      } else if (demand.getAndAccumulate(count, PublisherQuery::addCapped) == 0) {
+      } else if (demand.add(count)) {
         resumeLater();
       }
     }
@@ -33,7 +35,7 @@ final class PublisherQuery<T extends @Nullable Object>
     }
   }
 
-  private final AtomicLong demand = new AtomicLong();
+  private final Demand demand = new Demand();
   private final AtomicBoolean resumePosted = new AtomicBoolean();
 
   /** Null once it must hear no more, so that it can be collected. */
@@ -44,10 +46,6 @@ final class PublisherQuery<T extends @Nullable Object>
 
   PublisherQuery(Group<?, ?> group, String sql) {
     super(group, sql);
-  }
-
-  private static long addCapped(long a, long b) {
-    return a + b < 0 ? Long.MAX_VALUE : a + b;
   }
 
   @Override
@@ -89,18 +87,21 @@ final class PublisherQuery<T extends @Nullable Object>
   }
 
   @Override
+  public boolean describesFirst() {
+    return true;
+  }
+
+  @Override
   public boolean readyForRow() {
     open();
-    return demand.get() > 0 || !wantsRows();
+    return demand.exists() || !wantsRows();
   }
 
   @Override
   void accept(RowColumn row) {
     Flow.Subscriber<? super RowColumn> to = subscriber;
     if (to != null) {
-      if (demand.get() != Long.MAX_VALUE) {
-        demand.decrementAndGet();
-      }
+      demand.spend();
       to.onNext(row);
     }
   }
@@ -122,9 +123,7 @@ final class PublisherQuery<T extends @Nullable Object>
 
   private void onBadRequest(long count) {
     if (subscriber != null) {
-      Throwable mistake =
-          new IllegalArgumentException(
-              "A non-positive subscription request, " + count + ", breaks Flow's rule 3.9.");
+      Throwable mistake = Demand.notPositive(count);
       spoil(mistake);
       signalError(mistake);
       resumeReading();
@@ -175,7 +174,7 @@ final class PublisherQuery<T extends @Nullable Object>
     }
     copy.whenComplete(
         (value, thrown) -> {
-          Throwable cause = unwrap(thrown);
+          Throwable cause = Stage.unwrap(thrown);
           if (cause == null) {
             succeed(value);
           } else {

@@ -75,6 +75,13 @@ final class RowCursor implements Result.RowColumn, Result.OutColumn {
         : column.read(values, offset(), type);
   }
 
+  /** An array's default class depends on how many dimensions its value has. */
+  @Override
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // ADBA's signature
+  public <T> @Nullable T get() {
+    return (T) column().read(values, offset(), Object.class);
+  }
+
   @Override
   public String identifier() {
     return column().name();

@@ -1,6 +1,7 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.internal.codec.Columns;
+import java.util.Arrays;
 import jdk.incubator.sql2.Result.RowColumn;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,11 @@ abstract class RowReceiver<T extends @Nullable Object, S> extends ParameterizedM
   }
 
   @Override
-  public final void onRow(Columns columns, byte[] values) {
+  public final void onRow(Columns columns, byte[] data, int at, int end) {
     if (wantsRows()) {
       inCallback = true;
       try {
-        accept(new RowCursor(columns, values, this, rows));
+        accept(new RowCursor(columns, Arrays.copyOfRange(data, at, end), this, rows));
       } catch (Throwable thrown) {
         spoil(thrownByUser(thrown));
       }

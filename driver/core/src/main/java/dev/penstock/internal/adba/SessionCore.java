@@ -1,7 +1,11 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.front.Backlog;
+import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.net.EventLoop;
 import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.settings.SessionSettings;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -13,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The parts of one session. All its work runs in its mailbox: on the thread of whoever posts to it
  * until it has a connection, and on that connection's network thread from then on.
  */
-final class SessionCore {
+final class SessionCore implements Stage.Owner {
   final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
   final LifecycleTracker lifecycle = new LifecycleTracker();
   final Transactions transactions = new Transactions(this);
@@ -43,7 +47,8 @@ final class SessionCore {
   }
 
   Admission newAdmission() {
-    return new Admission(mailbox, settings.newBacklog());
+    return new Admission(
+        mailbox, new Backlog(settings.maxQueuedOperations(), settings.maxQueuedBytes()));
   }
 
   boolean completesInPlace() {
@@ -58,16 +63,8 @@ final class SessionCore {
     }
   }
 
-  /** Throws if the session would stand still while the calling thread blocked. */
-  void requireBlockable() {
-    if (needsThisThread()) {
-      throw new IllegalStateException(
-          "Waiting here would deadlock: this network thread or callback has to complete the stage."
-              + " Chain with thenCompose, or wait on another thread.");
-    }
-  }
-
-  private boolean needsThisThread() {
+  @Override
+  public boolean needsThisThread() {
     return mailbox.isRunningOnThisThread()
         || (completions != null && completions.isRunningOnThisThread())
         || (mailbox.executor() instanceof EventLoop loop
@@ -77,14 +74,15 @@ final class SessionCore {
 
   /** Runs a task in the mailbox later, and then lets the scheduler act on it. */
   Future<?> after(Duration delay, Runnable task) {
-    return pool.after(
-        delay,
-        () ->
-            mailbox.execute(
-                () -> {
-                  task.run();
-                  scheduler.advance();
-                }));
+    return pool.workers()
+        .after(
+            delay,
+            () ->
+                mailbox.execute(
+                    () -> {
+                      task.run();
+                      scheduler.advance();
+                    }));
   }
 
   /** Changes the state from inside the mailbox, and tells the listeners at once. */

@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.settings.PropertyValues;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,6 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.Failures;
@@ -9,7 +8,9 @@ import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.protocol.StatementKind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Request {
   private final String sql;
   private @Nullable SqlMember<?, ?> parent;
-  private List<SqlMember<?, ?>> children = List.of();
+  private List<SqlMember<?, ?>> children = Collections.emptyList();
   private @Nullable Throwable defect;
 
   /** What went wrong on the client while results arrived. It is reported once they end. */
@@ -35,10 +36,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       throw new IllegalArgumentException("The SQL is null.");
     }
     this.sql = sql;
-    if (!Unicode.fitsCString(sql)) {
-      String message = "The SQL holds a NUL or half of a surrogate pair, which cannot be sent.";
-      defect = Failures.of(Failures.BAD_CHARACTER, message, sql, null);
-    }
+    defect = Failures.inSql(sql);
   }
 
   /** Makes the result, once the server has confirmed the statement. It may run user code. */
@@ -128,8 +126,8 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   }
 
   @Override
-  public final void onNotice(String message) {
-    log().log(Level.FINE, () -> "Notice: " + message);
+  public final void onNotice(Map<Character, String> fields) {
+    log().log(Level.FINE, () -> "Notice: " + fields.get('M'));
   }
 
   @Override

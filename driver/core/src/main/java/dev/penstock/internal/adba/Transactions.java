@@ -6,14 +6,10 @@ import dev.penstock.internal.protocol.Command;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.protocol.StatementKind;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which transaction a session's members run in as they take their turns, and how it may end. */
 final class Transactions {
-  /** Its tag is that of a rollback to a savepoint, so only its text gives it away. */
-  private static final Pattern ROLLBACK_AND_CHAIN =
-      Pattern.compile("(?i)\\b(rollback|abort)(\\s+(work|transaction))?\\s+and\\s+chain\\b");
 
   private final SessionCore session;
   private @Nullable Transaction open;
@@ -116,10 +112,7 @@ final class Transactions {
     if (open == null || open.broken != null || connection == null) {
       return;
     }
-    // It may also have ended this one and begun another.
-    if (!serverIsInTransaction()
-        || connection.backend().transactionEnds() != endsSeen
-        || ROLLBACK_AND_CHAIN.matcher(sql).find()) {
+    if (connection.backend().endedTransaction(sql, endsSeen)) {
       open.endedBySql = true;
       open.broken =
           Failures.uncertain(

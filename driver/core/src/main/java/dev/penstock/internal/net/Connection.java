@@ -1,5 +1,6 @@
 package dev.penstock.internal.net;
 
+import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
@@ -33,6 +34,9 @@ public final class Connection {
 
     /** Called once, before the requests in flight fail. One last onProgress follows them. */
     default void onLost(PenstockException cause) {}
+
+    /** A channel that the connection listens on was notified. */
+    default void onNotification(Notification notification) {}
   }
 
   private final MessageReader in = new MessageReader();
@@ -51,6 +55,8 @@ public final class Connection {
   private @Nullable Link link;
   private @Nullable Login login;
   private EventLoop.@Nullable Timer loginDeadline;
+  private long greetedAt;
+  private long roundTripNanos;
   private boolean flushDue;
   private boolean used;
   private boolean closed;
@@ -59,7 +65,12 @@ public final class Connection {
     this.loop = loop;
     this.settings = settings;
     this.onClosed = onClosed;
-    pipeline = new Pipeline(out, settings.statementCacheSize());
+    pipeline =
+        new Pipeline(
+            out,
+            settings.statementCacheSize(),
+            settings.types(),
+            notification -> listener.onNotification(notification));
     watchdog = new Watchdog(this, pipeline, loop);
     silence = new SilenceAlarm(loop, settings.networkTimeout(), this::die);
   }
@@ -98,6 +109,11 @@ public final class Connection {
 
   public Backend backend() {
     return pipeline.backend();
+  }
+
+  /** How long the server's first answer took, which is a round trip and then some. */
+  public long roundTripNanos() {
+    return roundTripNanos;
   }
 
   public boolean isOpen() {
@@ -203,6 +219,7 @@ public final class Connection {
     }
     link = dialer.poll();
     if (link != null) {
+      greetedAt = System.nanoTime();
       login = new Login(out, backend(), settings.user(), settings.password(), settings.startup());
     }
   }
@@ -213,6 +230,9 @@ public final class Connection {
       throw new EOFException("the server closed it");
     } else if (count > 0) {
       silence.reset();
+      if (roundTripNanos == 0) {
+        roundTripNanos = System.nanoTime() - greetedAt;
+      }
       dispatch(from);
       gathering.onRead(count, pipeline.inFlight());
     }
@@ -221,16 +241,19 @@ public final class Connection {
 
   private void dispatch(Link from) {
     boolean wantsMore = true;
-    while (wantsMore && !closed && in.open()) {
-      if (login == null) {
-        wantsMore = pipeline.receive(in);
+    while (wantsMore && !closed) {
+      MessageReader next = pipeline.source(in);
+      if (!next.open()) {
+        break;
+      } else if (login == null) {
+        wantsMore = pipeline.receive(next);
       } else if (login.receive(in)) {
         login = null;
         cancelLoginDeadline();
         opened.complete(this);
       }
       if (wantsMore) {
-        in.consume();
+        next.consume();
       }
     }
     if (!closed) {
@@ -239,7 +262,8 @@ public final class Connection {
     }
   }
 
-  void flushLater() {
+  /** To be called when a request that had nothing to write may have more. */
+  public void flushLater() {
     if (!flushDue) {
       flushDue = true;
       loop.flushLater(flush);
@@ -255,7 +279,7 @@ public final class Connection {
         if (!closed) {
           pipeline.closeIdleSegment();
           watchdog.watch();
-          silence.expectReply(pipeline.inFlight() > 0 && link.isReading());
+          silence.expectReply(pipeline.awaitsServer() && link.isReading());
           write(link);
           loop.pauseBeforeReading(gathering.nextPause(pipeline.inFlight()));
         }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.net;
 
+import dev.penstock.internal.codec.TypeSettings;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ public record ConnectionSettings(
     Map<String, String> startup,
     Duration connectTimeout,
     Duration networkTimeout,
-    int statementCacheSize) {
+    int statementCacheSize,
+    TypeSettings types) {
 
   /** The server and the database, and never the password. */
   @Override

@@ -103,7 +103,15 @@ public final class EventLoop implements Executor {
 
   /** Whether blocking the calling thread could keep this loop, or many sessions, from running. */
   public boolean wouldStall() {
-    return Thread.currentThread() == thread || isOnSharedLoop();
+    return isCurrent() || isOnSharedLoop();
+  }
+
+  public static boolean isOnAnyLoop() {
+    return Thread.currentThread() instanceof NetworkThread;
+  }
+
+  public boolean isCurrent() {
+    return Thread.currentThread() == thread;
   }
 
   public static boolean isOnSharedLoop() {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.pool;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Durations;
@@ -14,12 +15,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionHandler;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -32,53 +27,77 @@ public final class Pool {
   private static final AtomicInteger POOLS = new AtomicInteger();
 
   private record Waiter(
-      ConnectionSettings settings, boolean fresh, CompletableFuture<Connection> loan) {}
+      ConnectionSettings settings,
+      Use use,
+      boolean fresh,
+      long turn,
+      CompletableFuture<Connection> loan) {}
 
-  private final String name = "penstock-pool-" + POOLS.incrementAndGet();
+  private final Workers workers = new Workers("penstock-pool-" + POOLS.incrementAndGet());
   private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+
+  /** Those who want to share. They pass the others when only the one kept back is left. */
+  private final ArrayDeque<Waiter> sharers = new ArrayDeque<>();
+
   private final Set<Connection> all = new HashSet<>();
+  private final Loans loans = new Loans();
 
   /** Most recently used first. */
   private final ArrayDeque<Connection> idle = new ArrayDeque<>();
 
-  private final ScheduledThreadPoolExecutor clock;
-
-  /** A timeout runs the application's callbacks, and one that blocks must not stop the clock. */
-  private final ThreadPoolExecutor expiries;
-
   private final NetworkThreads threads;
   private final int maxSize;
   private final int maxIdle;
-  private boolean closed;
+  private int keptBack;
+  private @Nullable Runnable onShortage;
+  private long turns;
+  private volatile boolean hasRoom = true;
+  private volatile boolean isShort;
+  private volatile boolean closed;
 
   public Pool(int maxSize, int maxIdle, int networkThreads) {
     this.maxSize = maxSize;
     this.maxIdle = maxIdle;
     threads = new NetworkThreads(networkThreads);
-    ThreadFactory daemons =
-        body -> {
-          Thread thread = new Thread(body, name);
-          thread.setDaemon(true);
-          return thread;
-        };
-    RejectedExecutionHandler afterClose = new ThreadPoolExecutor.DiscardPolicy();
-    expiries =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            10,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            daemons,
-            afterClose);
-    clock = new ScheduledThreadPoolExecutor(1, daemons, afterClose);
-    clock.setRemoveOnCancelPolicy(true);
   }
 
-  /** Runs a task later, for a deadline that no network thread can keep. */
-  public Future<?> after(Duration delay, Runnable task) {
-    return clock.schedule(
-        () -> expiries.execute(task), Durations.toNanos(delay), TimeUnit.NANOSECONDS);
+  public Workers workers() {
+    return workers;
+  }
+
+  /**
+   * Keeps a connection back for shared use, unless it is the only one, and returns how many that
+   * is. The task runs whenever the pool changes and {@link #isShort}.
+   */
+  public synchronized int keepBack(Runnable onShortage) {
+    this.onShortage = onShortage;
+    keptBack = maxSize > 1 ? 1 : 0;
+    return keptBack;
+  }
+
+  /** Whether a borrower is waiting who could have a connection that is now shared. */
+  public boolean isShort() {
+    return isShort;
+  }
+
+  /** Whether a connection to share could be had without waiting for a borrower. */
+  public boolean hasRoom() {
+    return hasRoom;
+  }
+
+  /** Borrows a connection to share, or returns null if there is no room. */
+  public @Nullable CompletableFuture<Connection> tryShare(ConnectionSettings settings) {
+    CompletableFuture<Connection> loan = new CompletableFuture<>();
+    List<Runnable> actions;
+    synchronized (this) {
+      if (!hasRoom) {
+        return null;
+      }
+      sharers.add(new Waiter(settings, Use.SHARED, false, turns++, loan));
+      actions = match();
+    }
+    actions.forEach(Runnable::run);
+    return loan;
   }
 
   /**
@@ -88,41 +107,53 @@ public final class Pool {
    * @param fresh whether it must be newly opened
    */
   public CompletableFuture<Connection> acquire(
-      ConnectionSettings settings, boolean fresh, Duration patience) {
-    Waiter waiter = new Waiter(settings, fresh, new CompletableFuture<>());
+      ConnectionSettings settings, Use use, boolean fresh, Duration patience) {
+    ArrayDeque<Waiter> queue = use == Use.SHARED ? sharers : waiters;
+    Waiter waiter;
     boolean waits;
     List<Runnable> actions;
     synchronized (this) {
-      waiters.add(waiter);
+      waiter = new Waiter(settings, use, fresh, turns++, new CompletableFuture<>());
+      queue.add(waiter);
       actions = match();
-      waits = !waiters.isEmpty();
+      waits = !queue.isEmpty();
     }
     actions.forEach(Runnable::run);
     if (waits) {
-      Future<?> timer = after(patience, () -> expire(waiter, patience));
+      Future<?> timer = workers.after(patience, () -> expire(queue, waiter, patience));
       waiter.loan.whenComplete(
           (connection, failure) -> {
             timer.cancel(false);
             if (failure != null) {
-              change(() -> waiters.remove(waiter));
+              change(() -> queue.remove(waiter));
             }
           });
     }
     return waiter.loan;
   }
 
-  private void expire(Waiter waiter, Duration patience) {
-    String message;
+  private void expire(ArrayDeque<Waiter> queue, Waiter waiter, Duration patience) {
+    PenstockException failure;
     synchronized (this) {
-      if (!waiters.remove(waiter)) {
+      if (!queue.remove(waiter)) {
         return;
       }
-      message =
-          ("No connection to %s within %s ms: all %s of %s are in use, and %s more sessions wait."
-                  + " Close sessions sooner, or raise MAX_RESOURCES or ACQUIRE_TIMEOUT.")
-              .formatted(waiter.settings, patience.toMillis(), maxSize, name, waiters.size());
+      failure = exhausted(patience, 1);
     }
-    waiter.loan.completeExceptionally(Failures.of(Failures.CANNOT_CONNECT, message));
+    waiter.loan.completeExceptionally(failure);
+  }
+
+  /** Why a wait ran out. The pool adds its own queue to the number that the caller knows of. */
+  public synchronized PenstockException exhausted(Duration patience, int waitingElsewhere) {
+    boolean passedOver = keptBack > 0 && hasRoom;
+    return Failures.of(
+        Failures.CANNOT_CONNECT,
+        "No connection within %s: %s%s Free connections sooner, or raise %s or ACQUIRE_TIMEOUT."
+            .formatted(
+                Durations.describe(patience),
+                loans.describe(maxSize, waiters.size() + waitingElsewhere),
+                passedOver ? " One is kept back for standalone statements." : "",
+                onShortage == null ? "MAX_RESOURCES" : "maxConnections"));
   }
 
   /**
@@ -130,12 +161,16 @@ public final class Pool {
    * borrower is left on it.
    */
   public CompletableFuture<?> release(Connection connection) {
+    if (closed && !connection.isBusy()) {
+      connection.close();
+    }
     return Reset.run(connection).thenRun(() -> shelve(connection));
   }
 
   private void shelve(Connection connection) {
     change(
         () -> {
+          loans.remove(connection);
           if (all.contains(connection)) {
             idle.addFirst(connection);
           }
@@ -147,6 +182,7 @@ public final class Pool {
         () -> {
           all.remove(connection);
           idle.remove(connection);
+          loans.remove(connection);
           threads.giveBack(connection.loop());
         });
   }
@@ -154,8 +190,7 @@ public final class Pool {
   /** Closes the idle connections, and any other as it comes back. */
   public void close() {
     change(() -> closed = true);
-    clock.shutdownNow();
-    expiries.shutdown();
+    workers.close();
   }
 
   private void change(Runnable update) {
@@ -170,13 +205,14 @@ public final class Pool {
   /** Serves the waiters that can be served, and returns what to do once the lock is released. */
   private List<Runnable> match() {
     List<Runnable> actions = new ArrayList<>();
-    while (!waiters.isEmpty() && (all.size() < maxSize || !idle.isEmpty())) {
-      Waiter waiter = waiters.remove();
+    for (Waiter next = nextToServe(); next != null; next = nextToServe()) {
+      Waiter waiter = next;
       if (waiter.loan.isDone()) {
         continue;
       }
       Connection reused = waiter.fresh ? null : takeIdle(waiter.settings);
       if (reused != null) {
+        loans.add(reused, waiter.use);
         actions.add(() -> lend(reused, waiter));
       } else {
         if (all.size() >= maxSize) {
@@ -188,7 +224,30 @@ public final class Pool {
     while (idle.size() > (closed ? 0 : maxIdle)) {
       actions.add(retireOldestIdle());
     }
+    hasRoom = canServe();
+    isShort = hasEligibleWaiter();
+    if (isShort && onShortage != null) {
+      actions.add(onShortage);
+    }
     return actions;
+  }
+
+  private boolean canServe() {
+    return all.size() < maxSize || !idle.isEmpty();
+  }
+
+  private boolean hasEligibleWaiter() {
+    return !waiters.isEmpty() && loans.exclusive() < maxSize - keptBack;
+  }
+
+  private @Nullable Waiter nextToServe() {
+    if (!canServe()) {
+      return null;
+    }
+    Waiter sharer = sharers.peek();
+    return hasEligibleWaiter() && (sharer == null || waiters.element().turn < sharer.turn)
+        ? waiters.remove()
+        : sharers.poll();
   }
 
   private @Nullable Connection takeIdle(ConnectionSettings settings) {
@@ -218,6 +277,7 @@ public final class Pool {
           waiter.loan.completeExceptionally(Failures.of(Failures.CANNOT_CONNECT, message, null, e));
     }
     all.add(connection);
+    loans.add(connection, waiter.use);
     return () -> {
       connection.open(() -> lend(connection, waiter), waiter.loan::completeExceptionally);
       waiter.loan.exceptionally(

@@ -1,8 +1,18 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Catalogue;
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Lookup;
+import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the client knows of the server process at the other end. */
@@ -14,17 +24,26 @@ public final class Backend {
   private static final Pattern SESSION_NAMES =
       Pattern.compile("(?i)\\b(temp|temporary|pg_temp|search_path|schema|role|authorization)\\b");
 
+  /** Its tag is that of a rollback to a savepoint, so only its text gives it away. */
+  private static final Pattern ROLLBACK_AND_CHAIN =
+      Pattern.compile("(?i)\\b(rollback|abort)(\\s+(work|transaction))?\\s+and\\s+chain\\b");
+
   final StatementCache statements;
+  final Catalogue catalogue;
+  private final boolean hasRawBinary;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
   private boolean isoDates = true;
   private boolean hasSqlPrepared;
   private boolean rolledBack;
   private long transactionEnds;
+  private long schemaVersion;
   private byte[] lastTagBytes = {};
   private CommandTag lastTag = CommandTag.EMPTY;
 
-  Backend(int statementCacheSize) {
+  Backend(int statementCacheSize, TypeSettings types) {
+    catalogue = new Catalogue(types);
+    hasRawBinary = types.hasRawBinary();
     statements = new StatementCache(statementCacheSize);
   }
 
@@ -43,6 +62,13 @@ public final class Backend {
     return transactionEnds;
   }
 
+  /** Whether SQL, just answered, ended the block that it ran in. It may have begun another. */
+  public boolean endedTransaction(String sql, long transactionEndsBefore) {
+    return !inTransaction()
+        || transactionEnds != transactionEndsBefore
+        || ROLLBACK_AND_CHAIN.matcher(sql).find();
+  }
+
   /** Whether statements made by SQL's own PREPARE may exist. */
   public boolean hasSqlPrepared() {
     return hasSqlPrepared;
@@ -53,6 +79,39 @@ public final class Backend {
     statements.evictSessionBound();
   }
 
+  /** Drops the cached statements, if the schema has been seen to change since the last call. */
+  public void onSchemaVersion(long version) {
+    if (version != schemaVersion) {
+      schemaVersion = version;
+      statements.evictAll();
+    }
+  }
+
+  /** What must be looked up to read these columns, if anything. */
+  @Nullable Lookup lookUp(Columns columns) {
+    return catalogue.lookUp(columns, new int[0], List.of());
+  }
+
+  void writeLookup(Lookup lookup, WireBuffer out) {
+    byte[] name = statements.lookupName();
+    Frontend.closeStatement(out, name); // a lookup that failed has left it behind
+    Frontend.parse(out, name, lookup.sql(), lookup.parameters().oids());
+    Frontend.bind(out, Exchange.UNNAMED, name, lookup.parameters(), Exchange.ALL_TEXT);
+    Frontend.execute(out, Exchange.UNNAMED, 0);
+    Frontend.closeStatement(out, name);
+  }
+
+  PenstockException tooFewParameters(int[] oids, int given, String sql) {
+    String wanted =
+        IntStream.range(0, oids.length)
+            .mapToObj(i -> "$" + (i + 1) + " " + catalogue.type(oids[i]).getName())
+            .collect(Collectors.joining(", "));
+    String message =
+        "The statement takes %s parameter%s (%s) but got %s: %s"
+            .formatted(oids.length, oids.length == 1 ? "" : "s", wanted, given, sql);
+    return Failures.of(Failures.UNSET_PARAMETER, message, sql, null);
+  }
+
   /** SQL other than a plain query is being sent. */
   void onUtility(String sql) {
     if (SESSION_NAMES.matcher(sql).find()) {
@@ -60,8 +119,9 @@ public final class Backend {
     }
   }
 
-  boolean hasIsoDates() {
-    return isoDates;
+  /** Whether a first execution's text could not be read: dates in a style other than ISO, say. */
+  boolean needsBinary() {
+    return !isoDates || hasRawBinary;
   }
 
   void onKeyData(MessageReader in) {

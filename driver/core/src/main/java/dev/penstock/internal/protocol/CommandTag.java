@@ -7,6 +7,9 @@ public record CommandTag(String text) implements Result.RowCount {
   /** Stands in for the tag that empty SQL does not get. */
   public static final CommandTag EMPTY = new CommandTag("");
 
+  /** Stands in for the PortalSuspended that ends a page. */
+  public static final CommandTag SUSPENDED = new CommandTag("SUSPENDED");
+
   /** The rows changed or selected, or 0 for a command that counts none. */
   @Override
   public long getCount() {

@@ -2,6 +2,7 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Guard;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 abstract class Exchange {
   static final byte[] UNNAMED = {};
   static final byte[] ALL_TEXT = {};
+  static final String USE_COPY =
+      "Use the Database's copyIn to store rows, and copyOut to read them.";
 
   final Request request;
 
@@ -51,6 +54,29 @@ abstract class Exchange {
     return false;
   }
 
+  /** Whether it must not be in flight during a {@link Detour}, which holds its replies back. */
+  boolean needsQuietLine() {
+    return false;
+  }
+
+  /** Whether a result that has yet to be described could start a {@link Detour}. */
+  boolean mayBringNewTypes() {
+    return false;
+  }
+
+  /** What must run first, to prove that its cached types still hold. */
+  @Nullable Guard guard() {
+    return null;
+  }
+
+  /** The description that it is waiting for, to which the replies then belong. */
+  @Nullable Description describing() {
+    return null;
+  }
+
+  /** Drops a statement that it named but the server never prepared. */
+  void forgetUnconfirmed() {}
+
   void onParameterTypes(MessageReader in) {}
 
   void onBindComplete() {}
@@ -65,7 +91,7 @@ abstract class Exchange {
   abstract void onCommandComplete(CommandTag tag);
 
   void onError(Map<Character, String> fields) {
-    PenstockException error = Failures.fromServer(fields, request.sql(), whereItFailed());
+    PenstockException error = Failures.fromServer(fields, request.sql(), whereItFailed(fields));
     fail(mayHaveCommitted() ? Failures.asUncertain(error, request.sql()) : error);
   }
 
@@ -76,21 +102,36 @@ abstract class Exchange {
   }
 
   /** What to add to the server's message. */
-  String whereItFailed() {
+  String whereItFailed(Map<Character, String> fields) {
     return "";
   }
 
   /** The server ignored it, after an error earlier in its segment. */
   void onDropped(PenstockException cause) {
+    forgetUnconfirmed();
     request.onDropped(cause);
   }
 
   void onCopy(boolean fromClient, WireBuffer out) {
-    String reason = "COPY to or from the client cannot run as an operation";
-    fail(Failures.of(Failures.NOT_SUPPORTED, reason + ". Use SQL.", request.sql(), null));
+    if (!fromClient && request.form() == Request.Form.COPY_OUT) {
+      return;
+    }
+    String reason = "COPY to or from the client cannot run this way";
+    fail(Failures.of(Failures.NOT_SUPPORTED, reason + ". " + USE_COPY, request.sql(), null));
     if (fromClient) {
       Frontend.copyFail(out, reason);
     }
+  }
+
+  final boolean onCopyData(MessageReader in) {
+    if (request.form() != Request.Form.COPY_OUT) {
+      return true;
+    }
+    boolean ready = request.readyForRow();
+    if (ready) {
+      request.onCopyData(in.rest());
+    }
+    return ready;
   }
 
   final void fail(RuntimeException cause) {
@@ -105,7 +146,8 @@ abstract class Exchange {
     }
     boolean ready = request.readyForRow();
     if (ready) {
-      request.onRow(columns, columns.readRow(in));
+      int at = columns.checkRow(in);
+      request.onRow(columns, in.array(), at, in.position());
     }
     return ready;
   }

@@ -1,6 +1,8 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.wire.MessageReader;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the driver's exceptions, and names the SQLSTATEs that it raises or acts on. */
 public final class Failures {
+  public static final String NO_ROW = "02000";
   public static final String UNSET_PARAMETER = "07001";
   public static final String CANNOT_CONNECT = "08001";
   public static final String NO_CONNECTION = "08003";
@@ -16,15 +19,22 @@ public final class Failures {
   public static final String COMMIT_UNKNOWN = "08007";
   public static final String NOT_SUPPORTED = "0A000";
   public static final String TOO_MANY_ROWS = "21000";
+  public static final String BAD_VALUE = "22000";
   public static final String BAD_CHARACTER = "22021";
+  public static final String BAD_TEXT = "22P02";
+  public static final String WRONG_TRANSACTION = "25000";
   public static final String TRANSACTION_FAILED = "25P02";
   public static final String NO_SUCH_STATEMENT = "26000";
   public static final String LOGIN_REFUSED = "28000";
   public static final String INVALID_TRANSACTION_END = "2D000";
+  public static final String SERIALIZATION_FAILURE = "40001";
   public static final String OUTCOME_UNKNOWN = "40003";
+  public static final String DEADLOCK = "40P01";
   public static final String QUEUE_FULL = "53000";
   public static final String LIMIT_EXCEEDED = "54000";
+  public static final String CONNECTION_BUSY = "55000";
   public static final String CANCELLED = "57014";
+  public static final String INTERNAL_ERROR = "XX000";
 
   private Failures() {}
 
@@ -44,6 +54,19 @@ public final class Failures {
     return new PenstockException(message, cause, sqlState, sql, Map.of(), true);
   }
 
+  /** Why this SQL cannot be sent, if it cannot. */
+  public static @Nullable PenstockException inSql(String sql) {
+    String message = "The SQL holds a NUL or half of a surrogate pair, which cannot be sent.";
+    return Unicode.fitsCString(sql) ? null : of(BAD_CHARACTER, message, sql, null);
+  }
+
+  /** Why these parameters cannot be sent, if they cannot. */
+  public static @Nullable PenstockException inParameters(Parameters parameters, String sql) {
+    // The server refuses a message of 1 GiB by hanging up.
+    String message = "The parameters exceed the server's limit of 1 GB for one statement.";
+    return parameters.size() <= 1_000_000_000 ? null : of(LIMIT_EXCEEDED, message, sql, null);
+  }
+
   public static boolean hasState(@Nullable Throwable failure, String sqlState) {
     return failure instanceof PenstockException e && sqlState.equals(e.getSqlState());
   }
@@ -61,17 +84,27 @@ public final class Failures {
       Map<Character, String> fields, @Nullable String sql, String suffix) {
     String message = fields.getOrDefault('M', "The server gave no reason") + suffix;
     return new PenstockException(
-        message, null, fields.getOrDefault('C', "XX000"), sql, fields, false);
+        message, null, fields.getOrDefault('C', INTERNAL_ERROR), sql, fields, false);
   }
 
   /** The same failure, for a statement that may have taken effect all the same. */
   public static PenstockException asUncertain(PenstockException failure, @Nullable String sql) {
+    return copy(failure, sql, true);
+  }
+
+  /** The same failure, for work that is known to have had no effect. */
+  public static PenstockException asCertain(PenstockException failure, @Nullable String sql) {
+    return copy(failure, sql, false);
+  }
+
+  public static PenstockException copy(
+      PenstockException failure, @Nullable String sql, boolean mayHaveRun) {
     return new PenstockException(
         String.valueOf(failure.getMessage()),
         failure.getCause(),
         Objects.requireNonNullElse(failure.getSqlState(), CONNECTION_LOST),
         sql,
         failure.getFields(),
-        true);
+        mayHaveRun);
   }
 }

@@ -1,13 +1,16 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Request.Scope;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,11 +28,17 @@ public final class Pipeline {
   private final ArrayDeque<Exchange> inFlight = new ArrayDeque<>();
   private final WireBuffer out;
   private final Backend backend;
+  private final Consumer<Notification> onNotification;
 
   /** The newest exchange, while it has more to write. */
   private @Nullable Exchange writer;
 
   private @Nullable Exchange unansweredBegin;
+
+  /** A request that needs a quiet line, while a result ahead of it could still start a detour. */
+  private @Nullable Request parked;
+
+  private @Nullable Detour detour;
 
   /** The server's last error, until the ReadyForQuery that ends its segment. */
   private @Nullable Map<Character, String> error;
@@ -39,9 +48,14 @@ public final class Pipeline {
   private boolean fenced;
   private boolean mayBeInTransaction;
 
-  public Pipeline(WireBuffer out, int statementCacheSize) {
+  public Pipeline(
+      WireBuffer out,
+      int statementCacheSize,
+      TypeSettings types,
+      Consumer<Notification> onNotification) {
     this.out = out;
-    this.backend = new Backend(statementCacheSize);
+    this.backend = new Backend(statementCacheSize, types);
+    this.onNotification = onNotification;
   }
 
   public Backend backend() {
@@ -50,7 +64,17 @@ public final class Pipeline {
 
   /** Whether {@link #send} may be called. A BEGIN can always be followed by one more request. */
   public boolean isReady() {
-    return writer == null && !fenced && error == null && out.size() < HIGH_WATER;
+    return parked == null && takesRequests() && out.size() < HIGH_WATER;
+  }
+
+  private boolean takesRequests() {
+    return writer == null && !fenced && error == null && detour == null;
+  }
+
+  /** Whether the next move is the server's. */
+  public boolean awaitsServer() {
+    return !inFlight.isEmpty()
+        && !(writer instanceof CopyInExchange copy && copy.isCopying() && out.size() == 0);
   }
 
   public int inFlight() {
@@ -58,7 +82,7 @@ public final class Pipeline {
   }
 
   public boolean isBusy() {
-    return !inFlight.stream().allMatch(Pipeline::isPlumbing);
+    return parked != null || !inFlight.stream().allMatch(Pipeline::isPlumbing);
   }
 
   /** False only when no transaction block is open, and nothing in flight could open one. */
@@ -76,6 +100,10 @@ public final class Pipeline {
       backend.statements.writeCloses(out);
     }
     Exchange exchange = exchangeFor(request);
+    if (exchange.needsQuietLine() && mayBringNewTypes()) {
+      parked = request;
+      return;
+    }
     if (request.scope() == Scope.BEGIN) {
       unansweredBegin = exchange;
     }
@@ -89,18 +117,20 @@ public final class Pipeline {
 
   private Exchange exchangeFor(Request request) {
     return switch (request.form()) {
-      case BATCH -> new BatchExchange(request);
-      case SCRIPT -> {
-        boolean joinsSegment = segmentOpen;
-        yield new ScriptExchange(request, () -> joinsSegment && inFlight.size() > 1);
-      }
-      case STATEMENT -> {
-        StatementExchange statement = new StatementExchange(request, backend);
-        yield request.timeoutMillis() > 0 && statement.isQuery()
-            ? new TimedExchange(statement, backend, mayBeInTransaction)
-            : statement;
-      }
+      case STATEMENT, COPY_OUT -> escorted(new StatementExchange(request, backend));
+      case FETCH -> escorted(new FetchExchange(request));
+      case BATCH -> new BatchExchange(request, backend);
+      case SCRIPT -> new ScriptExchange(request, segmentOpen, () -> inFlight.size() == 1);
+      case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
     };
+  }
+
+  private Exchange escorted(Exchange exchange) {
+    return EscortedExchange.around(exchange, backend, mayBeInTransaction);
+  }
+
+  private boolean mayBringNewTypes() {
+    return inFlight.stream().anyMatch(Exchange::mayBringNewTypes);
   }
 
   private void start(Exchange exchange) {
@@ -110,11 +140,24 @@ public final class Pipeline {
     inFlight.add(exchange);
     segmentOpen = true;
     writer = exchange;
-    resumeWriting();
+    write();
   }
 
   /** Goes on with a request that was waiting for room or for a reply. */
   public void resumeWriting() {
+    write();
+    if (detour != null && writer == null) {
+      closeSegment();
+      detour.write(out, syncsInFlight);
+    }
+    Request waiting = parked;
+    if (waiting != null && takesRequests() && !mayBringNewTypes()) {
+      parked = null;
+      send(waiting);
+    }
+  }
+
+  private void write() {
     Exchange exchange = writer;
     if (exchange == null || !exchange.write(out)) {
       return;
@@ -146,29 +189,56 @@ public final class Pipeline {
     }
   }
 
+  /** Where the next message is: among those that a detour has let go of, or else the socket's. */
+  public MessageReader source(MessageReader socket) {
+    if (detour == null) {
+      return socket;
+    } else if (detour.isHolding()) {
+      resumeWriting();
+    }
+    if (detour.isOver()) {
+      detour = null;
+      return socket;
+    }
+    return detour.isHolding() || detour.held.size() == 0 ? socket : detour.held;
+  }
+
   /**
    * Acts on the open message. Returns false if it is a row that its request is not ready for.
    *
    * @throws RuntimeException if the connection cannot go on
    */
   public boolean receive(MessageReader in) {
+    if (detour != null && in != detour.held && detour.take(in)) {
+      return true;
+    }
+    Description description =
+        writer != null && writer == inFlight.peek() ? writer.describing() : null;
+    if (description != null && description.receive(in)) {
+      return true;
+    }
     switch (in.type()) {
       case 'D' -> {
         return oldest(in).onRow(in);
       }
+      case 'd' -> {
+        return oldest(in).onCopyData(in);
+      }
       case '2' -> oldest(in).onBindComplete();
       case 'C' -> onCommandComplete(oldest(in), backend.onCommandComplete(in));
       case 'I' -> onCommandComplete(oldest(in), CommandTag.EMPTY);
+      case 's' -> onCommandComplete(oldest(in), CommandTag.SUSPENDED);
       case 'Z' -> onReadyForQuery(in);
-      case 'T' -> oldest(in).onColumns(Columns.read(in));
+      case 'T' -> onRowDescription(oldest(in), in);
       case 't' -> oldest(in).onParameterTypes(in);
       case 'n' -> oldest(in).onColumns(Columns.NONE);
       case 'E' -> onError(Failures.readFields(in));
       case 'G', 'H' -> oldest(in).onCopy(in.type() == 'G', out);
       case 'S' -> backend.onParameterStatus(in);
       case 'N' -> onNotice(in);
-      // ParseComplete, CloseComplete, a notification, CopyData, CopyDone
-      case '1', '3', 'A', 'd', 'c' -> {}
+      case 'A' -> onNotification(in);
+      // ParseComplete, CloseComplete, CopyDone
+      case '1', '3', 'c' -> {}
       default -> throw in.unexpected();
     }
     return true;
@@ -180,6 +250,22 @@ public final class Pipeline {
       throw in.unexpected();
     }
     return exchange;
+  }
+
+  private void onRowDescription(Exchange exchange, MessageReader in) {
+    Columns columns = Columns.read(in);
+    boolean canDetour = detour == null && (writer == null || !writer.needsQuietLine());
+    if (canDetour && backend.lookUp(columns) != null) {
+      detour = new Detour(backend);
+      detour.take(in);
+    } else {
+      exchange.onColumns(backend.catalogue.resolve(columns));
+    }
+  }
+
+  private void onNotification(MessageReader in) {
+    int processId = in.int32();
+    onNotification.accept(new Notification(in.cstring(), in.cstring(), processId));
   }
 
   private void onCommandComplete(Exchange exchange, CommandTag tag) {
@@ -196,7 +282,7 @@ public final class Pipeline {
   private void onNotice(MessageReader in) {
     Exchange exchange = inFlight.peek();
     if (exchange != null) {
-      exchange.request.onNotice(Failures.readFields(in).getOrDefault('M', ""));
+      exchange.request.onNotice(Failures.readFields(in));
     }
   }
 
@@ -233,12 +319,20 @@ public final class Pipeline {
         && !mayBeInTransaction) {
       // It did not run, and nothing has overtaken it.
       send(exchange.request);
+    } else if (exchange.isStale()) {
+      exchange.request.onStale(exchange.failure);
     } else {
       exchange.request.onFailure(exchange.failure);
     }
+    boolean beginFailed = exchange.request.scope() == Scope.BEGIN;
     while (cause != null && !exchange.synced) {
       exchange = retireOldest();
       exchange.onDropped(Failures.fromServer(cause, exchange.request.sql(), ""));
+    }
+    Request waiting = parked;
+    if (cause != null && beginFailed && waiting != null && waiting.scope() == Scope.TRANSACTION) {
+      parked = null;
+      waiting.onDropped(Failures.fromServer(cause, waiting.sql(), ""));
     }
   }
 
@@ -272,7 +366,8 @@ public final class Pipeline {
 
   /** Whether a cancel request could hit nothing but this one. */
   public boolean isAlone(Request request) {
-    return inFlight.stream().allMatch(other -> other.request == request || isPlumbing(other))
+    return parked == null
+        && inFlight.stream().allMatch(other -> other.request == request || isPlumbing(other))
         && inFlight.stream().anyMatch(other -> other.request == request);
   }
 
@@ -282,10 +377,11 @@ public final class Pipeline {
     return exchange != null && exchange.isFence();
   }
 
-  /** Stops sending a batch, which then rolls back. */
+  /** Stops sending a batch or a COPY, which then rolls back. */
   public void interrupt(Request request) {
-    if (writer instanceof BatchExchange && writer.request == request) {
-      String message = "The batch was stopped before all of it was sent.";
+    if ((writer instanceof BatchExchange || writer instanceof CopyInExchange)
+        && writer.request == request) {
+      String message = "It was stopped before all of it was sent.";
       writer.fail(Failures.of(Failures.CANCELLED, message, request.sql(), null));
     }
   }
@@ -304,6 +400,11 @@ public final class Pipeline {
     writer = null;
     for (Exchange exchange = inFlight.poll(); exchange != null; exchange = inFlight.poll()) {
       exchange.request.onFailure(Failures.asUncertain(loss, exchange.request.sql()));
+    }
+    Request unsent = parked;
+    parked = null;
+    if (unsent != null) {
+      unsent.onFailure(Failures.asCertain(loss, unsent.sql()));
     }
   }
 }

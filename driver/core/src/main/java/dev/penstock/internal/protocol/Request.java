@@ -3,6 +3,8 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * SQL to run, and the receiver of its results. Once sent, it hears exactly one of {@link
@@ -14,8 +16,14 @@ public interface Request {
   enum Form {
     /** One statement, once. */
     STATEMENT,
-    /** One statement, once for each set of parameters, all or nothing. Rows are discarded. */
+    /** One statement, once for each set of parameters, all or nothing. */
     BATCH,
+    /** More rows of a statement's {@link #portal}. */
+    FETCH,
+    /** A COPY from the client. The request is a {@link CopyIn}. */
+    COPY_IN,
+    /** A COPY to the client. */
+    COPY_OUT,
     /** Any number of statements without parameters. */
     SCRIPT
   }
@@ -50,12 +58,29 @@ public interface Request {
     return new Parameters();
   }
 
+  /**
+   * Whether its types are to be settled before it runs, at the price of a round trip if they are
+   * new. A stream needs that, as its rows cannot be held back, and so does a batch that has rows or
+   * deferred parameters.
+   */
+  default boolean describesFirst() {
+    return false;
+  }
+
+  /** Where a statement's rows wait to be fetched a page at a time, if they do. */
+  default @Nullable Portal portal() {
+    return null;
+  }
+
   /** How long the request may run. Zero is unlimited. */
   default int timeoutMillis() {
     return 0;
   }
 
-  /** A statement's result begins. One with no rows may or may not be announced. */
+  /**
+   * A statement's result begins. One with no rows may or may not be announced. A batch hears this
+   * when it is described, and may throw.
+   */
   default void onColumns(Columns columns) {}
 
   /** Asked before each row. While the answer is no, the connection is not read. */
@@ -63,14 +88,17 @@ public interface Request {
     return true;
   }
 
-  /** The row's bytes are the receiver's to keep. */
-  default void onRow(Columns columns, byte[] values) {}
+  /** A DataRow whose framing is sound. Its values start at the offset, and are only lent. */
+  default void onRow(Columns columns, byte[] data, int at, int end) {}
+
+  /** A row of a COPY to the client, asked for like any other. It is the receiver's to keep. */
+  default void onCopyData(byte[] data) {}
 
   /** A statement has ended, though its work may yet fail to commit. */
   default void onCommandComplete(CommandTag tag) {}
 
   /** The server has said something that is no error. */
-  default void onNotice(String message) {}
+  default void onNotice(Map<Character, String> fields) {}
 
   /** The timeout has long passed with no answer. The outcome still follows, if it ever comes. */
   default void onOverdue() {}
@@ -78,6 +106,11 @@ public interface Request {
   void onSuccess();
 
   void onFailure(RuntimeException failure);
+
+  /** It did not run, because the schema has changed since it was cached. Sent again, it would. */
+  default void onStale(RuntimeException failure) {
+    onFailure(failure);
+  }
 
   /** The server ignored the request because one before it in the same transaction failed. */
   default void onDropped(PenstockException cause) {

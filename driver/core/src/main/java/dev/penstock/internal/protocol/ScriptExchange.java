@@ -9,20 +9,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A simple Query: any number of statements, results in text, and a ReadyForQuery of its own. */
 final class ScriptExchange extends Exchange {
-  private final BooleanSupplier mayBeIgnored;
+  private final boolean joinsSegment;
+  private final BooleanSupplier isOldest;
   private @Nullable Columns columns;
   private boolean answered;
   private boolean committed;
 
   /** It waits while an error before it could make the server ignore it, ReadyForQuery and all. */
-  ScriptExchange(Request request, BooleanSupplier mayBeIgnored) {
+  ScriptExchange(Request request, boolean joinsSegment, BooleanSupplier isOldest) {
     super(request);
-    this.mayBeIgnored = mayBeIgnored;
+    this.joinsSegment = joinsSegment;
+    this.isOldest = isOldest;
   }
 
   @Override
   boolean write(WireBuffer out) {
-    if (!mayBeIgnored.getAsBoolean()) {
+    if (!joinsSegment || isOldest.getAsBoolean()) {
       Frontend.query(out, request.sql());
       synced = true;
     }
@@ -32,6 +34,16 @@ final class ScriptExchange extends Exchange {
   @Override
   boolean isAnswered() {
     return answered;
+  }
+
+  @Override
+  boolean needsQuietLine() {
+    return joinsSegment;
+  }
+
+  @Override
+  boolean mayBringNewTypes() {
+    return true;
   }
 
   @Override
@@ -62,7 +74,7 @@ final class ScriptExchange extends Exchange {
   void onCopy(boolean fromClient, WireBuffer out) {
     if (!fromClient) {
       // The rest of the script is already with the server, which will run and commit it.
-      String message = "COPY to the client cannot run as an operation. Use a query.";
+      String message = "COPY to the client cannot run in a script. " + USE_COPY;
       fail(Failures.uncertain(Failures.NOT_SUPPORTED, message, request.sql(), null));
     }
     super.onCopy(fromClient, out);

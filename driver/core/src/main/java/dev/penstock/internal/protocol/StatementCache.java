@@ -3,9 +3,10 @@ package dev.penstock.internal.protocol;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Guard;
 import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.wire.Frontend;
-import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -26,6 +27,11 @@ final class StatementCache {
     final int[] types;
     @Nullable Columns columns;
 
+    /** Known only if it was described for a deferred parameter. */
+    PgType @Nullable [] parameterTypes;
+
+    @Nullable Guard guard;
+
     /** Whether it may name things that the pool's reset takes away. */
     private boolean sessionBound;
 
@@ -38,22 +44,20 @@ final class StatementCache {
       this.types = types;
     }
 
-    /** Reads a ParameterDescription. */
-    void onParameterTypes(MessageReader in) {
-      int count = Math.min(in.uint16(), types.length);
-      for (int i = 0; i < count; i++) {
-        converted.set(i, !Parameters.isText(in.int32()) && types[i] == 0);
+    void onParameterTypes(int[] described) {
+      for (int i = 0; i < Math.min(described.length, types.length); i++) {
+        converted.set(i, !Parameters.isText(described[i]) && types[i] == 0);
       }
     }
 
     /**
      * The server infers a type once. If the column then changes from integer to text, or the
      * search_path to a table where it is, "007" would still be read as an integer and stored as 7.
-     * So such a statement is reused only for NULLs.
+     * So such a statement is not reused for a String.
      */
     private boolean suits(Parameters parameters) {
       for (int i = converted.nextSetBit(0); i >= 0; i = converted.nextSetBit(i + 1)) {
-        if (!parameters.isNull(i)) {
+        if (!parameters.isNull(i) && !parameters.isDeferred(i)) {
           return false;
         }
       }
@@ -119,6 +123,15 @@ final class StatementCache {
   /** Spares the statements whose Parse is still in flight, which the server has yet to see. */
   void evictConfirmed() {
     evictIf(entry -> entry.columns != null);
+  }
+
+  void evictGuarded() {
+    evictIf(entry -> entry.guard != null);
+  }
+
+  /** A name for the catalogue's lookup, which must not replace the unnamed statement. */
+  byte[] lookupName() {
+    return (prefix + "_types").getBytes(US_ASCII);
   }
 
   /** From now on a name may mean a temporary table, or one on the session's own search_path. */

@@ -1,8 +1,9 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Guard;
 import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -12,23 +13,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One execution of one statement. A new statement is parsed, described and run in one flight, with
- * results in text. A cached one needs only Bind and Execute, and its results come in binary.
+ * results in text, unless its types must be known first. A cached one needs only Bind and Execute,
+ * and its results come in binary.
  */
 final class StatementExchange extends Exchange {
-  private enum Step {
-    PARSE,
-    DESCRIBED,
-    EXECUTE,
-    COPIED
-  }
+  private static final PgType[] NO_TYPES = {};
 
   private final Backend backend;
   private final Parameters parameters;
   private final StatementKind kind;
   private final boolean cached;
   private StatementCache.@Nullable Entry entry;
+  private Frontend.Values values;
+  private @Nullable Description description;
   private @Nullable Columns columns;
-  private Step step;
+  private boolean parsed;
+  private boolean executed;
   private boolean bound;
   private boolean answered;
   private boolean stale;
@@ -37,53 +37,104 @@ final class StatementExchange extends Exchange {
     super(request);
     this.backend = backend;
     parameters = request.parameters(0);
+    values = parameters;
     entry = backend.statements.find(request.sql(), parameters);
+    if (entry != null && parameters.isDeferred()) {
+      bindToCachedTypes(entry);
+    }
     cached = entry != null;
+    parsed = cached;
     columns = entry == null ? null : entry.columns;
     kind = cached ? StatementKind.QUERY : StatementKind.of(request.sql());
-    step = cached ? Step.EXECUTE : Step.PARSE;
+  }
+
+  /** A value that does not fit may well fit the type as it is now, so the server is asked again. */
+  private void bindToCachedTypes(StatementCache.Entry found) {
+    PgType[] types = found.parameterTypes;
+    Frontend.Values fitted = null;
+    try {
+      fitted = types == null ? null : parameters.boundTo(types);
+    } catch (RuntimeException expected) {
+      // If it still does not fit, the same failure is reported then.
+    }
+    if (fitted == null) {
+      backend.statements.evict(found);
+      entry = null;
+    } else {
+      values = fitted;
+    }
   }
 
   @Override
   boolean write(WireBuffer out) {
-    if (step == Step.PARSE) {
+    if (!parsed) {
       parse(out);
     }
-    if (step == Step.DESCRIBED && columns != null) {
-      step = Step.EXECUTE;
+    if (description != null) {
+      if (!description.write(out)) {
+        return false;
+      }
+      onDescribed(description);
     }
-    if (step == Step.EXECUTE) {
-      Frontend.bind(
-          out, UNNAMED, name(), parameters, columns == null ? ALL_TEXT : columns.formats());
-      Frontend.execute(out, UNNAMED);
+    if (!executed && failure == null) {
+      execute(out);
       if (kind != StatementKind.COPY) {
         return true;
       }
       // A COPY from the client would swallow a Sync, or answer it twice if it failed early.
       Frontend.flush(out);
-      step = Step.COPIED;
     }
-    if (answered && failure != null) {
+    if (executed && !answered) {
+      return false;
+    } else if (failure != null) {
       forceServerError(out);
     }
-    return answered;
+    return true;
   }
 
   private void parse(WireBuffer out) {
+    parsed = true;
     if (kind == StatementKind.QUERY) {
       entry = backend.statements.add(request.sql(), parameters);
     } else if (kind == StatementKind.INVALIDATION) {
       backend.statements.evictAll();
     }
-    Frontend.parse(out, name(), request.sql(), parameters.oids());
-    Frontend.describeStatement(out, name());
-    if (backend.hasIsoDates() || request.scope() == Request.Scope.BEGIN) {
-      step = Step.EXECUTE;
+    if (describesFirst()) {
+      description = new Description(backend, name(), request.sql(), parameters);
     } else {
-      // Other date styles are ambiguous, so pay a round trip to have the results in binary.
-      Frontend.flush(out);
-      step = Step.DESCRIBED;
+      Frontend.parse(out, name(), request.sql(), parameters.oids());
+      Frontend.describeStatement(out, name());
     }
+  }
+
+  private boolean describesFirst() {
+
+    return parameters.isDeferred()
+        || request.describesFirst()
+        || (backend.needsBinary() && request.scope() != Request.Scope.BEGIN);
+  }
+
+  private void onDescribed(Description done) {
+    description = null;
+    columns = done.columns();
+    onParameterOids(done.parameterOids());
+    PgType[] types = parameters.isDeferred() ? done.parameterTypes() : null;
+    confirm(columns, types);
+    try {
+      if (types != null && failure == null) {
+        values = parameters.boundTo(types);
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private void execute(WireBuffer out) {
+    executed = true;
+    Portal portal = request.portal();
+    byte[] portalName = portal == null ? UNNAMED : portal.nameBytes;
+    Frontend.bind(out, portalName, name(), values, columns == null ? ALL_TEXT : columns.formats());
+    Frontend.execute(out, portalName, portal == null ? 0 : portal.pageSize);
   }
 
   private byte[] name() {
@@ -106,30 +157,71 @@ final class StatementExchange extends Exchange {
   }
 
   @Override
+  boolean needsQuietLine() {
+    return cached ? request.describesFirst() : kind == StatementKind.COPY || describesFirst();
+  }
+
+  @Override
+  boolean mayBringNewTypes() {
+    return columns == null && request.scope() != Request.Scope.BEGIN;
+  }
+
+  @Override
   boolean isStale() {
     return stale;
   }
 
   @Override
+  @Nullable Guard guard() {
+    return cached && entry != null ? entry.guard : null;
+  }
+
+  @Override
+  @Nullable Description describing() {
+    return description;
+  }
+
+  @Override
   void onParameterTypes(MessageReader in) {
-    if (entry != null) {
-      entry.onParameterTypes(in);
+    onParameterOids(Description.readParameterOids(in));
+  }
+
+  private void onParameterOids(int[] oids) {
+    if (oids.length > parameters.count()) {
+      fail(backend.tooFewParameters(oids, parameters.count(), request.sql()));
+    } else if (entry != null) {
+      entry.onParameterTypes(oids);
     }
   }
 
   @Override
   void onColumns(Columns described) {
-    Columns best = entry != null || step == Step.DESCRIBED ? described.inBestFormats() : described;
-    columns = step == Step.DESCRIBED ? best : described;
+    columns = described;
     if (entry != null) {
-      entry.columns = best;
+      confirm(described.inBestFormats(), null);
     }
+  }
+
+  private void confirm(Columns best, PgType @Nullable [] types) {
+    if (entry == null) {
+      return;
+    } else if (failure != null || !best.isResolved()) {
+      backend.statements.evict(entry);
+      return;
+    }
+    entry.columns = best;
+    entry.parameterTypes = types;
+    entry.guard = backend.catalogue.guard(best, types == null ? NO_TYPES : types);
   }
 
   @Override
   void onBindComplete() {
     bound = true;
     if (columns != null) {
+      Portal portal = request.portal();
+      if (portal != null) {
+        portal.columns = columns;
+      }
       request.onColumns(columns);
     }
   }
@@ -148,6 +240,7 @@ final class StatementExchange extends Exchange {
   @Override
   void onError(Map<Character, String> fields) {
     super.onError(fields);
+    description = null;
     String state = fields.getOrDefault('C', "");
     stale = cached && !bound && entry != null && suggestsStale(state, entry.types);
     if (stale && state.equals(Failures.NO_SUCH_STATEMENT)) {
@@ -158,19 +251,16 @@ final class StatementExchange extends Exchange {
     }
   }
 
-  /** DDL can change a statement's columns (0A000), or outdate the types inferred for it. */
-  private static boolean suggestsStale(String state, int[] types) {
+  /** DDL can change a statement's columns (0A000), or outdate or drop the types inferred for it. */
+  private boolean suggestsStale(String state, int[] types) {
+    boolean inferred = Arrays.stream(types).anyMatch(type -> type == 0);
     return state.equals(Failures.NOT_SUPPORTED)
         || state.equals(Failures.NO_SUCH_STATEMENT)
-        || (state.startsWith("42") && Arrays.stream(types).anyMatch(type -> type == 0));
+        || (inferred && (state.startsWith("42") || state.equals(Failures.INTERNAL_ERROR)))
+        || (parameters.isDeferred() && state.startsWith("22P0"));
   }
 
   @Override
-  void onDropped(PenstockException cause) {
-    forgetUnconfirmed();
-    super.onDropped(cause);
-  }
-
   void forgetUnconfirmed() {
     if (entry != null && entry.columns == null) {
       backend.statements.evict(entry);

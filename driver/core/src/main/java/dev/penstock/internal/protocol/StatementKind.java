@@ -35,8 +35,8 @@ public enum StatementKind {
   private static final Pattern SET_CONFIG =
       Pattern.compile("(?i)set_config\\s*\\(\\s*'(search_path|timezone|datestyle|intervalstyle)'");
 
-  static StatementKind of(String sql) {
-    return switch (SET_CONFIG.matcher(sql).find() ? "set" : firstWord(sql)) {
+  public static StatementKind of(String sql) {
+    return switch (callsSetConfig(sql) ? "set" : firstWord(sql)) {
       case "select", "insert", "update", "delete", "merge", "with", "values", "table" -> QUERY;
       case "copy" -> COPY;
       case "call", "do" -> PROCEDURE;
@@ -61,7 +61,13 @@ public enum StatementKind {
     return word.equals("begin") || word.equals("start");
   }
 
-  private static String firstWord(String sql) {
+  /** The pattern is too slow to try on every statement. */
+  private static boolean callsSetConfig(String sql) {
+    return (sql.contains("_c") || sql.contains("_C")) && SET_CONFIG.matcher(sql).find();
+  }
+
+  /** In lower case, past any comments. */
+  public static String firstWord(String sql) {
     int at = 0;
     for (int depth = 0; at < sql.length(); at++) {
       if (sql.startsWith("/*", at)) {

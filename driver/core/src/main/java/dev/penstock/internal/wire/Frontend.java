@@ -57,9 +57,9 @@ public final class Frontend {
     out.int16(resultFormats.length / 2).bytes(resultFormats).end();
   }
 
-  /** Asks for every row. */
-  public static void execute(WireBuffer out, byte[] portal) {
-    out.begin('E').cstring(portal).int32(0).end();
+  /** A row limit of 0 asks for every row. */
+  public static void execute(WireBuffer out, byte[] portal, int rowLimit) {
+    out.begin('E').cstring(portal).int32(rowLimit).end();
   }
 
   public static void closeStatement(WireBuffer out, byte[] statement) {
@@ -68,6 +68,14 @@ public final class Frontend {
 
   public static void query(WireBuffer out, String sql) {
     out.begin('Q').cstring(sql).end();
+  }
+
+  public static void copyData(WireBuffer out, byte[] data) {
+    out.begin('d').bytes(data).end();
+  }
+
+  public static void copyDone(WireBuffer out) {
+    out.begin('c').end();
   }
 
   public static void copyFail(WireBuffer out, String reason) {

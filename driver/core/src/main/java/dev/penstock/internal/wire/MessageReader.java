@@ -41,6 +41,22 @@ public final class MessageReader {
     end += count;
   }
 
+  /** Takes in a copy of the message that another reader has open. */
+  public void append(MessageReader other) {
+    for (int at = other.start; at < other.messageEnd; ) {
+      ByteBuffer room = space();
+      int count = Math.min(room.remaining(), other.messageEnd - at);
+      room.put(other.data, at, count);
+      filled(count);
+      at += count;
+    }
+  }
+
+  /** How many bytes have not been consumed. */
+  public int size() {
+    return end - start;
+  }
+
   @SuppressWarnings("ReferenceEquality") // a view belongs to one array
   private void moveTo(byte[] target) {
     System.arraycopy(data, start, target, 0, end - start);
@@ -67,6 +83,12 @@ public final class MessageReader {
     position = start + HEADER;
     messageEnd = start + 1 + length;
     return true;
+  }
+
+  /** Goes back to the start of the open message. */
+  public MessageReader rewind() {
+    position = start + HEADER;
+    return this;
   }
 
   public void consume() {

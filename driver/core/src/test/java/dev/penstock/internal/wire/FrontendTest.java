@@ -36,7 +36,7 @@ class FrontendTest {
 
   @Test
   void execute() {
-    assertThat(hex(out -> Frontend.execute(out, PORTAL))).isEqualTo("450000000b70310000000000");
+    assertThat(hex(out -> Frontend.execute(out, PORTAL, 0))).isEqualTo("450000000b70310000000000");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.settings;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -8,14 +8,14 @@ import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and copies the values given to builders. No message quotes a value. */
-final class PropertyValues {
+public final class PropertyValues {
   private PropertyValues() {}
 
-  static @Nullable Object checked(SessionProperty property, @Nullable Object value) {
+  public static @Nullable Object checked(SessionProperty property, @Nullable Object value) {
     return checked(property.name(), property.range(), property::validate, value);
   }
 
-  static @Nullable Object checked(DataSourceProperty property, @Nullable Object value) {
+  public static @Nullable Object checked(DataSourceProperty property, @Nullable Object value) {
     return checked(property.name(), property.range(), property::validate, value);
   }
 
@@ -37,7 +37,7 @@ final class PropertyValues {
     return copyOf(value);
   }
 
-  static void requireNew(@Nullable Object property, boolean alreadyGiven) {
+  public static void requireNew(@Nullable Object property, boolean alreadyGiven) {
     if (property == null) {
       throw new IllegalArgumentException("The property is null.");
     } else if (alreadyGiven) {
@@ -47,7 +47,7 @@ final class PropertyValues {
 
   /** A clone of a Cloneable value, so that later changes to it change nothing here. */
   @SuppressWarnings("SuspiciousSystemArraycopy") // both are arrays of one class
-  static @Nullable Object copyOf(@Nullable Object value) {
+  public static @Nullable Object copyOf(@Nullable Object value) {
     if (!(value instanceof Cloneable)) {
       return value;
     } else if (value.getClass().isArray()) {

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.front;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -8,7 +8,7 @@ import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks one at a time and in order, on an executor that can be changed. */
-final class Mailbox implements Executor {
+public final class Mailbox implements Executor {
   /** So that fast submitters cannot keep a network thread from its sockets. */
   private static final int TASKS_PER_TURN = 1024;
 
@@ -28,7 +28,7 @@ final class Mailbox implements Executor {
           try {
             tasks.remove().run();
           } catch (Throwable bug) {
-            Log.DEFAULT.log(Level.SEVERE, "A session's task failed", bug);
+            Log.DEFAULT.log(Level.SEVERE, "A task failed", bug);
           }
         }
         runner = null;
@@ -39,14 +39,14 @@ final class Mailbox implements Executor {
   }
 
   /** Runs the tasks on whichever thread finds the mailbox idle. */
-  static final Executor CALLER = Runnable::run;
+  public static final Executor CALLER = Runnable::run;
 
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private volatile Drain drain;
   private @Nullable Thread runner;
 
-  Mailbox(Executor executor) {
+  public Mailbox(Executor executor) {
     drain = new Drain(executor);
   }
 
@@ -57,12 +57,12 @@ final class Mailbox implements Executor {
   }
 
   /** Takes a place in the order without running anything, so it is safe under a lock. */
-  void add(Runnable task) {
+  public void add(Runnable task) {
     tasks.add(task);
   }
 
   /** Sees to it that what was added will run. */
-  void signal() {
+  public void signal() {
     if (claim()) {
       Drain next = drain;
       try {
@@ -79,15 +79,15 @@ final class Mailbox implements Executor {
   }
 
   /** Tasks that are added from now on run on this executor. */
-  void moveTo(Executor executor) {
+  public void moveTo(Executor executor) {
     drain = new Drain(executor);
   }
 
-  Executor executor() {
+  public Executor executor() {
     return drain.executor;
   }
 
-  boolean isRunningOnThisThread() {
+  public boolean isRunningOnThisThread() {
     return runner == Thread.currentThread();
   }
 }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.settings;
 
 import dev.penstock.config.PenstockDataSourceProperty;
 import dev.penstock.config.PenstockSessionProperty;

@@ -1,15 +1,20 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.settings;
 
 import dev.penstock.config.PenstockSessionProperty;
+import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.net.ConnectionSettings;
+import dev.penstock.type.JsonCodec;
+import dev.penstock.type.TypeCodec;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.AdbaSessionProperty.Caching;
@@ -19,7 +24,11 @@ import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
 /** A session's properties, resolved and frozen. */
-final class SessionSettings {
+public final class SessionSettings {
+  /** The startup message gives these names another meaning, or the driver depends on them. */
+  private static final Set<String> NOT_SETTINGS =
+      Set.of("", "user", "database", "replication", "client_encoding");
+
   private final Map<SessionProperty, @Nullable Object> values = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> custom;
   private final ConnectionUrl url;
@@ -27,7 +36,7 @@ final class SessionSettings {
   private final ConnectionSettings connection;
 
   /** What was set outright beats the URL's options, which beat the DataSource's defaults. */
-  SessionSettings(
+  public SessionSettings(
       Map<SessionProperty, @Nullable Object> defaults,
       Map<SessionProperty, @Nullable Object> explicit,
       boolean urlIsTheDataSources) {
@@ -68,6 +77,7 @@ final class SessionSettings {
       String name = level.name().replace('_', ' ').toLowerCase(Locale.ROOT);
       startup.put("default_transaction_isolation", name);
     }
+    addServerSettings(startup);
     return new ConnectionSettings(
         url.host(),
         url.port(),
@@ -78,7 +88,31 @@ final class SessionSettings {
         Map.copyOf(startup),
         get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class),
         networkTimeout(),
-        get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class));
+        get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
+        types());
+  }
+
+  private TypeSettings types() {
+    List<?> codecs = get(PenstockSessionProperty.TYPE_CODECS, List.class);
+    return TypeSettings.of(
+        get(PenstockSessionProperty.BINARY_TRANSFER_ENABLE, String.class),
+        get(PenstockSessionProperty.BINARY_TRANSFER_DISABLE, String.class),
+        get(PenstockSessionProperty.MONEY_SCALE, Integer.class),
+        (JsonCodec) values.get(PenstockSessionProperty.JSON_CODEC),
+        codecs.stream().<TypeCodec<?>>map(codec -> (TypeCodec<?>) codec).toList());
+  }
+
+  private void addServerSettings(Map<String, String> startup) {
+    Map<?, ?> settings = get(PenstockSessionProperty.SERVER_SETTINGS, Map.class);
+    settings.forEach(
+        (key, value) -> {
+          String name = sendable("A setting's name", key.toString()).toLowerCase(Locale.ROOT);
+          if (NOT_SETTINGS.contains(name)) {
+            throw new IllegalArgumentException(
+                "\"%s\" is not a server setting that can be chosen. Leave it out.".formatted(name));
+          }
+          startup.put(name, sendable("The setting " + name, value.toString()));
+        });
   }
 
   private Duration networkTimeout() {
@@ -105,48 +139,62 @@ final class SessionSettings {
     return text;
   }
 
-  ConnectionSettings connection() {
+  public ConnectionSettings connection() {
     return connection;
   }
 
   /** The DataSource's properties that the URL sets. */
-  Map<DataSourceProperty, @Nullable Object> dataSourceOptions() {
+  public Map<DataSourceProperty, @Nullable Object> dataSourceOptions() {
     return options.dataSource;
   }
 
   /** The application's own properties. */
-  Map<SessionProperty, @Nullable Object> custom() {
+  public Map<SessionProperty, @Nullable Object> custom() {
     return custom;
   }
 
-  @Nullable Executor executor() {
+  public @Nullable Executor executor() {
     return (Executor) values.get(AdbaSessionProperty.EXECUTOR);
   }
 
-  boolean fresh() {
+  public boolean fresh() {
     return get(AdbaSessionProperty.CACHING, Caching.class) == Caching.NEW;
   }
 
-  boolean commitOnClose() {
+  public boolean commitOnClose() {
     return get(AdbaSessionProperty.COMMIT_ON_CLOSE, Boolean.class);
   }
 
-  boolean skipAfterFailure() {
+  public boolean skipAfterFailure() {
     return get(PenstockSessionProperty.SKIP_AFTER_FAILURE, Boolean.class);
   }
 
-  Duration acquireTimeout() {
+  public Duration acquireTimeout() {
     return get(PenstockSessionProperty.ACQUIRE_TIMEOUT, Duration.class);
   }
 
-  Backlog newBacklog() {
-    return new Backlog(
-        get(PenstockSessionProperty.MAX_QUEUED_OPERATIONS, Integer.class),
-        get(PenstockSessionProperty.MAX_QUEUED_BYTES, Long.class));
+  public int maxQueuedOperations() {
+    return get(PenstockSessionProperty.MAX_QUEUED_OPERATIONS, Integer.class);
+  }
+
+  public long maxQueuedBytes() {
+    return get(PenstockSessionProperty.MAX_QUEUED_BYTES, Long.class);
+  }
+
+  public boolean callerStacks() {
+    return get(PenstockSessionProperty.CALLER_STACKS, Boolean.class);
+  }
+
+  public Duration heartbeat() {
+    return get(PenstockSessionProperty.HEARTBEAT, Duration.class);
+  }
+
+  public int pipelineDepth() {
+    return get(PenstockSessionProperty.PIPELINE_DEPTH, Integer.class);
   }
 
   /** What is set or in effect by default, less anything sensitive. */
-  Map<SessionProperty, Object> visible() {
+  public Map<SessionProperty, Object> visible() {
     Map<SessionProperty, Object> visible = new LinkedHashMap<>();
     for (SessionProperty property : UrlOptions.SESSION_PROPERTIES) {
       // Left unset, these two do not take their declared defaults.

@@ -1,11 +1,11 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.front;
 
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** The logger of sessions that name no other, and the guard around users' callbacks. */
-final class Log {
-  static final Logger DEFAULT = Logger.getLogger("dev.penstock");
+/** The driver's own logger, and the guard around users' callbacks. */
+public final class Log {
+  public static final Logger DEFAULT = Logger.getLogger("dev.penstock");
 
   static {
     // ADBA logs each group at INFO, which the JDK would print unasked.
@@ -17,7 +17,7 @@ final class Log {
   private Log() {}
 
   /** Runs a callback whose failure has no operation to fail. */
-  static void guard(Logger logger, String what, Runnable callback) {
+  public static void guard(Logger logger, String what, Runnable callback) {
     try {
       callback.run();
     } catch (Throwable thrown) {

@@ -1,0 +1,234 @@
+package dev.penstock.internal.database;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.api.Listening;
+import dev.penstock.api.Notification;
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.front.Log;
+import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.pool.Use;
+import dev.penstock.internal.protocol.Failures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The subscriptions of a database, on one connection of their own. Its mailbox owns its state. The
+ * connection is open while there is a subscription, and is opened again when it is lost.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
+final class Channels {
+  /** The server cuts a longer name short, and would then report it under that. */
+  private static final int LONGEST_NAME = 63;
+
+  private static final long FIRST_PAUSE_MILLIS = 50;
+
+  private final class ListeningLane extends Lane {
+    ListeningLane(Connection connection) {
+      super(engine, pool, connection);
+    }
+
+    @Override
+    public void onNotification(Notification notification) {
+      state.execute(
+          () -> subscriptionsTo(notification.channel()).forEach(each -> each.offer(notification)));
+    }
+
+    @Override
+    public void onLost(PenstockException cause) {
+      super.onLost(cause);
+      state.execute(() -> onLaneLost(this));
+    }
+  }
+
+  private final Mailbox state = new Mailbox(Mailbox.CALLER);
+  private final Map<String, List<Subscription>> byChannel = new HashMap<>();
+  private final Engine engine;
+
+  /** It keeps nothing idle. The second place is for while an old connection is being closed. */
+  private final Pool pool = new Pool(2, 0, 0);
+
+  private final Mailbox callbacks;
+  private @Nullable Lane lane;
+  private boolean connecting;
+  private int failures;
+  private boolean closed;
+
+  Channels(Engine engine) {
+    this.engine = engine;
+    callbacks = new Mailbox(engine::runBlocking);
+  }
+
+  CompletableFuture<Listening> listen(
+      String channel, Consumer<Notification> onNotification, Runnable onMissed) {
+    int length = channel.getBytes(UTF_8).length;
+    if (length == 0 || length > LONGEST_NAME || !Unicode.fitsCString(channel)) {
+      throw new IllegalArgumentException("A channel's name must have 1 to 63 bytes, and no NUL.");
+    }
+    Subscription subscription =
+        new Subscription(
+            engine,
+            channel,
+            onNotification,
+            onMissed,
+            callbacks,
+            ended -> state.execute(() -> remove(ended)));
+    state.execute(() -> add(subscription));
+    return subscription.started;
+  }
+
+  private List<Subscription> subscriptionsTo(String channel) {
+    return byChannel.getOrDefault(channel, List.of());
+  }
+
+  private List<Subscription> all() {
+    return byChannel.values().stream().flatMap(List::stream).toList();
+  }
+
+  private void add(Subscription subscription) {
+    if (closed) {
+      subscription.fail(Engine.closedFailure());
+      return;
+    }
+    byChannel.computeIfAbsent(subscription.channel, channel -> new ArrayList<>()).add(subscription);
+    if (lane != null) {
+      sendListen(lane, subscription);
+    } else if (!connecting) {
+      connect();
+    }
+  }
+
+  private void remove(Subscription subscription) {
+    List<Subscription> others = byChannel.get(subscription.channel);
+    if (others == null || !others.remove(subscription) || !others.isEmpty()) {
+      return;
+    }
+    byChannel.remove(subscription.channel);
+    if (lane != null && byChannel.isEmpty()) {
+      disconnect();
+    } else if (lane != null) {
+      lane.add(new ControlJob(engine, "UNLISTEN " + Sql.quote(subscription.channel)));
+    }
+  }
+
+  private void connect() {
+    connecting = !byChannel.isEmpty();
+    if (connecting) {
+      Lane.over(
+              () ->
+                  pool.acquire(engine.settings.connection(), Use.SESSION, true, Durations.FOREVER),
+              ListeningLane::new)
+          .whenComplete((opened, failure) -> state.execute(() -> onConnected(opened, failure)));
+    }
+  }
+
+  private void onConnected(Lane opened, @Nullable Throwable failure) {
+    if (failure != null) {
+      // One that has never listened has a caller who is waiting for an answer.
+      all().stream().filter(each -> !each.isStarted()).forEach(each -> each.fail(failure));
+      Log.DEFAULT.fine(() -> "Cannot open the listening connection: " + failure.getMessage());
+      connectLater();
+      return;
+    }
+    connecting = false;
+    lane = opened;
+    if (byChannel.isEmpty()) {
+      disconnect();
+    } else {
+      all().forEach(subscription -> sendListen(opened, subscription));
+      beatLater(opened);
+    }
+  }
+
+  /** Doubling up to 6 seconds, and random, so that a restarted server is not met by all at once. */
+  private void connectLater() {
+    connecting = all().stream().anyMatch(Subscription::isOpen);
+    if (connecting) {
+      long longest = FIRST_PAUSE_MILLIS << Math.min(failures++, 7);
+      long pause = ThreadLocalRandom.current().nextLong(longest / 2, longest);
+      engine.workers.after(Duration.ofMillis(pause), () -> state.execute(this::connect));
+    }
+  }
+
+  private void sendListen(Lane on, Subscription subscription) {
+    ControlJob job = new ControlJob(engine, "LISTEN " + Sql.quote(subscription.channel));
+    job.result.whenComplete(
+        (tag, failure) -> state.execute(() -> onListen(on, subscription, failure)));
+    on.add(job);
+  }
+
+  private void onListen(Lane on, Subscription subscription, @Nullable Throwable failure) {
+    if (failure == null) {
+      failures = 0;
+      subscription.onListening();
+    } else if (!subscription.isStarted()) {
+      subscription.fail(failure);
+    } else {
+      on.abort(
+          Failures.of(Failures.CONNECTION_LOST, "The server refused to listen.", null, failure));
+    }
+  }
+
+  /** A server that has vanished leaves a socket that nothing is written to open for hours. */
+  private void beatLater(Lane on) {
+    Duration interval = engine.settings.heartbeat();
+    if (!interval.isZero()) {
+      engine.workers.after(interval, () -> state.execute(() -> beat(on, interval)));
+    }
+  }
+
+  private void beat(Lane on, Duration interval) {
+    if (lane != on) {
+      return;
+    }
+    ControlJob job = new ControlJob(engine, "");
+    Future<?> alarm =
+        engine.workers.after(
+            interval,
+            () ->
+                on.abort(Failures.of(Failures.CONNECTION_LOST, "The server missed a heartbeat.")));
+    job.result.whenComplete(
+        (tag, failure) -> {
+          alarm.cancel(false);
+          beatLater(on);
+        });
+    on.add(job);
+  }
+
+  private void onLaneLost(Lane lost) {
+    if (lane == lost) {
+      lane = null;
+      connectLater();
+    }
+  }
+
+  private void disconnect() {
+    if (lane != null) {
+      lane.close();
+      lane = null;
+    }
+  }
+
+  void close() {
+    state.execute(
+        () -> {
+          closed = true;
+          all().forEach(subscription -> subscription.fail(Engine.closedFailure()));
+          byChannel.clear();
+          disconnect();
+          pool.close();
+        });
+  }
+}

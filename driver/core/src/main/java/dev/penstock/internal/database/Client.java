@@ -1,0 +1,181 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.api.CopyTarget;
+import dev.penstock.api.Query;
+import dev.penstock.api.SqlClient;
+import dev.penstock.api.Tx;
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.protocol.Failures;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a database, a transaction and a session do alike: turn calls into jobs. */
+abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinned {
+  final Engine engine;
+
+  Client(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Finds a job its connection. It may have been withdrawn already. */
+  abstract void route(Job<?> job);
+
+  /** Runs the body in a new transaction or savepoint. */
+  abstract Bracket bracket(Tx options);
+
+  private boolean isPinned() {
+    return this instanceof Pinned;
+  }
+
+  final @Nullable PenstockException defectOf(Sql sql) {
+    PenstockException misuse = Verbs.misuse(sql.text(), isPinned());
+    return misuse == null ? sql.defect() : misuse;
+  }
+
+  /** Starts a job, or fails it with its defect. */
+  final <T extends @Nullable Object> CompletableFuture<T> submit(
+      Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
+    job.owner = this instanceof Pinned pinned ? pinned : null;
+    if (defect == null) {
+      job.admit(!isPinned(), deadline);
+    } else {
+      job.withdraw(defect);
+    }
+    route(job);
+    return job.result;
+  }
+
+  /** Starts a job that goes at the pace of the application's subscriber. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the subscriber hears the outcome
+  void stream(StreamJob<?> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
+    job.owner = this instanceof Pinned pinned ? pinned : null;
+    engine.streams.add(job);
+    job.open();
+    submit(job, defect, deadline);
+  }
+
+  @Override
+  public final Query sql(String sql, @Nullable Object @Nullable ... arguments) {
+    // Java passes a lone null, or a lone String[], as the whole of the arguments.
+    boolean lone = arguments == null || arguments.getClass() != Object[].class;
+    @Nullable Object[] each =
+        lone ? new @Nullable Object[] {arguments} : Objects.requireNonNull(arguments);
+    return new PenstockQuery(this, Sql.of(sql, each, engine.types), null);
+  }
+
+  @Override
+  public final CompletableFuture<List<Long>> batch(String sql, Iterable<?> elements) {
+    return batch(BatchJob.counts(engine, sql), elements);
+  }
+
+  @Override
+  public final <T> CompletableFuture<List<T>> batch(
+      String sql, Iterable<?> elements, Class<T> rowType) {
+    return batch(BatchJob.rows(engine, sql, rowType), elements);
+  }
+
+  private <T> CompletableFuture<List<T>> batch(BatchJob<T> job, Iterable<?> elements) {
+    RuntimeException defect = Verbs.misuse(job.sql(), isPinned());
+    defect = defect == null ? job.fill(Objects.requireNonNull(elements, "elements")) : defect;
+    if (defect == null && job.batchSize() == 0) {
+      job.deliver(job.value(), null);
+      return job.result;
+    }
+    return submit(job, defect, null);
+  }
+
+  @Override
+  public final CompletableFuture<Void> script(String sql) {
+    return submit(new ScriptJob(engine, sql), Failures.inSql(sql), null);
+  }
+
+  @Override
+  public CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
+    List<PenstockQuery> own = own(queries);
+    // The body does not wait for the counts, so the COMMIT leaves with the statements.
+    return bracket(Tx.defaults()).runInPlace(transaction -> transaction.countAll(own));
+  }
+
+  static List<PenstockQuery> own(List<? extends Query> queries) {
+    List<PenstockQuery> own = new ArrayList<>();
+    for (Query query : queries) {
+      if (!(query instanceof PenstockQuery made)) {
+        throw new IllegalArgumentException("atomically() takes only queries that sql() made.");
+      }
+      own.add(made);
+    }
+    return own;
+  }
+
+  @Override
+  public final <T extends @Nullable Object> CompletableFuture<T> transaction(
+      Tx options, Function<SqlClient, ? extends CompletionStage<T>> body) {
+    return bracket(options).run(Objects.requireNonNull(body, "body"));
+  }
+
+  @Override
+  public final <T extends @Nullable Object> T transactionBlocking(
+      Tx options, Function<SqlClient, T> body) {
+    return bracket(options).runBlocking(Objects.requireNonNull(body, "body"));
+  }
+
+  @Override
+  public final <T> CompletableFuture<Long> copyIn(
+      CopyTarget target, Class<T> type, Iterable<? extends T> rows) {
+    Objects.requireNonNull(rows, "rows");
+    return copyIn(new RowUpload(target, type, engine.types, job -> rows.iterator()));
+  }
+
+  @Override
+  public final <T> CompletableFuture<Long> copyIn(
+      CopyTarget target, Class<T> type, Flow.Publisher<? extends T> rows) {
+    Objects.requireNonNull(rows, "rows");
+    return copyIn(
+        new RowUpload(target, type, engine.types, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
+  }
+
+  @Override
+  public final CompletableFuture<Long> copyIn(String sql, Path file) {
+    return copyIn(ByteUpload.of(sql, file));
+  }
+
+  @Override
+  public final CompletableFuture<Long> copyIn(String sql, InputStream bytes) {
+    return copyIn(ByteUpload.of(sql, bytes));
+  }
+
+  @Override
+  public final CompletableFuture<Long> copyIn(String sql, Flow.Publisher<ByteBuffer> bytes) {
+    return copyIn(ByteUpload.of(sql, bytes));
+  }
+
+  private CompletableFuture<Long> copyIn(Upload upload) {
+    return submit(new CopyInJob(engine, upload), Verbs.notCopy(upload.sql(), true), null);
+  }
+
+  @Override
+  public final Flow.Publisher<ByteBuffer> copyOut(String sql) {
+    PenstockException defect = Verbs.notCopy(sql, false);
+    return subscriber -> stream(StreamJob.copy(engine, sql, subscriber), defect, null);
+  }
+
+  @Override
+  public final CompletableFuture<Long> copyOut(String sql, OutputStream bytes) {
+    return new Download(this, sql).to(Objects.requireNonNull(bytes, "bytes"));
+  }
+
+  @Override
+  public final CompletableFuture<Long> copyOut(String sql, Path file) {
+    return new Download(this, sql).to(Objects.requireNonNull(file, "file"));
+  }
+}

@@ -1,0 +1,131 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.api.Database;
+import dev.penstock.api.Notice;
+import dev.penstock.config.PenstockSessionProperty;
+import dev.penstock.internal.adba.DataSourceBuilder;
+import dev.penstock.internal.front.Log;
+import dev.penstock.internal.settings.PropertyValues;
+import dev.penstock.type.JsonCodec;
+import dev.penstock.type.TypeCodec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import jdk.incubator.sql2.AdbaDataSourceProperty;
+import jdk.incubator.sql2.AdbaSessionProperty;
+import jdk.incubator.sql2.DataSourceProperty;
+import jdk.incubator.sql2.SessionProperty;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a database's settings as properties. A later value replaces an earlier one. */
+public final class DatabaseBuilder implements Database.Builder {
+  private static final int DEFAULT_POOL_SIZE = 10;
+
+  private final Map<SessionProperty, @Nullable Object> properties = new LinkedHashMap<>();
+  private final Map<DataSourceProperty, @Nullable Object> poolProperties = new LinkedHashMap<>();
+  private Consumer<Notice> noticeListener =
+      notice -> Log.DEFAULT.fine(() -> "Notice: " + notice.message());
+
+  @Override
+  public Database.Builder url(String url) {
+    return property(AdbaSessionProperty.URL, url);
+  }
+
+  @Override
+  public Database.Builder user(String user) {
+    return property(AdbaSessionProperty.USER, user);
+  }
+
+  @Override
+  public Database.Builder password(String password) {
+    return property(AdbaSessionProperty.PASSWORD, password);
+  }
+
+  @Override
+  public Database.Builder maxConnections(int count) {
+    if (count < 1) {
+      throw new IllegalArgumentException(
+          "maxConnections must be at least 1, but is " + count + ".");
+    }
+    return property(AdbaDataSourceProperty.MAX_RESOURCES, count);
+  }
+
+  @Override
+  public Database.Builder acquireTimeout(Duration limit) {
+    return property(PenstockSessionProperty.ACQUIRE_TIMEOUT, limit);
+  }
+
+  @Override
+  public Database.Builder setting(String name, String value) {
+    Map<Object, Object> settings = new LinkedHashMap<>();
+    if (properties.get(PenstockSessionProperty.SERVER_SETTINGS) instanceof Map<?, ?> earlier) {
+      settings.putAll(earlier);
+    }
+    settings.put(name, value);
+    return property(PenstockSessionProperty.SERVER_SETTINGS, settings);
+  }
+
+  @Override
+  public Database.Builder executor(Executor executor) {
+    return property(AdbaSessionProperty.EXECUTOR, executor);
+  }
+
+  @Override
+  public Database.Builder json(JsonCodec json) {
+    return property(PenstockSessionProperty.JSON_CODEC, json);
+  }
+
+  @Override
+  public <T> Database.Builder codec(
+      String typeName,
+      Class<T> javaType,
+      Function<String, ? extends T> parse,
+      Function<? super T, String> format) {
+    List<Object> codecs = new ArrayList<>();
+    if (properties.get(PenstockSessionProperty.TYPE_CODECS) instanceof List<?> earlier) {
+      codecs.addAll(earlier);
+    }
+    codecs.add(new TypeCodec<>(typeName, javaType, parse, format));
+    return property(PenstockSessionProperty.TYPE_CODECS, codecs);
+  }
+
+  @Override
+  public Database.Builder onNotice(Consumer<Notice> listener) {
+    noticeListener = Objects.requireNonNull(listener, "listener");
+    return this;
+  }
+
+  @Override
+  public Database.Builder property(SessionProperty property, Object value) {
+    if (!(property instanceof AdbaSessionProperty || property instanceof PenstockSessionProperty)) {
+      throw new IllegalArgumentException(
+          "A Database cannot apply the property %s. For a server setting, use setting()."
+              .formatted(property));
+    }
+    properties.put(property, PropertyValues.checked(property, value));
+    return this;
+  }
+
+  @Override
+  public Database.Builder property(DataSourceProperty property, Object value) {
+    poolProperties.put(property, PropertyValues.checked(property, value));
+    return this;
+  }
+
+  @Override
+  public Database build() {
+    if (!properties.containsKey(AdbaSessionProperty.URL)) {
+      throw new IllegalArgumentException("There is no URL. Give one to the builder's url().");
+    }
+    DataSourceBuilder builder = new DataSourceBuilder();
+    properties.forEach(builder::sessionProperty);
+    poolProperties.forEach(builder::property);
+    return new PenstockDatabase(builder.buildShared(DEFAULT_POOL_SIZE), noticeListener);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.api.Database;
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.protocol.Failures;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A COPY to the client, written out by a worker thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
+final class Download {
+  private interface Sink {
+    void fill() throws IOException;
+  }
+
+  private static final int BUFFER_SIZE = 64 << 10;
+
+  private final Client client;
+  private final Engine engine;
+  private final BlockingReader<ByteBuffer> rows;
+  private final StreamJob<ByteBuffer> job;
+
+  Download(Client client, String sql) {
+    this.client = client;
+    engine = client.engine;
+    rows = new BlockingReader<>(engine, PenstockQuery.READ_AHEAD);
+    job = StreamJob.copy(engine, sql, rows);
+  }
+
+  CompletableFuture<Long> to(OutputStream bytes) {
+    return start(() -> write(bytes));
+  }
+
+  /** A failure leaves neither half a file nor harm to the one that was there. */
+  CompletableFuture<Long> to(Path file) {
+    return start(
+        () -> {
+          Path target = Files.exists(file) ? file.toRealPath() : file;
+          if (Files.exists(target) && !Files.isRegularFile(target)) {
+            throw new IOException(file + " is not a regular file; pass an OutputStream for it");
+          }
+          String suffix = "." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part";
+          Path part = target.resolveSibling(target.getFileName() + suffix);
+          try {
+            try (OutputStream bytes = Files.newOutputStream(part, StandardOpenOption.CREATE_NEW)) {
+              keepPermissions(target, part);
+              write(bytes);
+            }
+            Files.move(part, target, StandardCopyOption.ATOMIC_MOVE);
+          } finally {
+            Files.deleteIfExists(part);
+          }
+        });
+  }
+
+  private static void keepPermissions(Path old, Path replacement) throws IOException {
+    if (Files.exists(old) && old.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Files.setPosixFilePermissions(replacement, Files.getPosixFilePermissions(old));
+    }
+  }
+
+  private void write(OutputStream bytes) throws IOException {
+    OutputStream buffered = new BufferedOutputStream(bytes, BUFFER_SIZE);
+    while (rows.hasNext()) {
+      buffered.write(rows.next().array());
+    }
+    buffered.flush();
+  }
+
+  private CompletableFuture<Long> start(Sink sink) {
+    CompletableFuture<Long> result = new Stage<>(engine);
+    // The writing outlasts the job, and close() must wait for it too.
+    PenstockException refusal = engine.admit(0, client instanceof Database);
+    job.open();
+    client.submit(job, refusal == null ? Verbs.notCopy(job.sql(), false) : refusal, null);
+    if (refusal != null) {
+      engine.complete(result, null, refusal);
+      return result;
+    }
+    result.whenComplete((count, failure) -> rows.close());
+    engine.runBlocking(
+        () -> {
+          Throwable failure = fill(sink);
+          engine.complete(result, failure == null ? job.result.join() : null, failure);
+          engine.finish(0);
+        });
+    return result;
+  }
+
+  private @Nullable Throwable fill(Sink sink) {
+    try {
+      sink.fill();
+      return null;
+    } catch (IOException e) {
+      rows.close();
+      String message = "The COPY was abandoned, as its output failed: " + e;
+      return Failures.uncertain(Failures.CANCELLED, message, job.sql(), e);
+    } catch (Throwable thrown) {
+      rows.close();
+      return thrown;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.api.CopyTarget;
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.CopyEncoder;
+import dev.penstock.internal.codec.TypeSettings;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Records or arrays, encoded for their table's columns. */
+final class RowUpload implements Upload {
+  private final CopyTarget target;
+  private final Class<?> rowType;
+  private final TypeSettings types;
+  private final Function<CopyInJob, Iterator<?>> source;
+  private @Nullable CopyEncoder encoder;
+  private String sql;
+  private long row = 1;
+
+  RowUpload(
+      CopyTarget target,
+      Class<?> rowType,
+      TypeSettings types,
+      Function<CopyInJob, Iterator<?>> source) {
+    if (!rowType.isRecord() && rowType != Object[].class) {
+      throw new IllegalArgumentException(
+          "copyIn takes a record class or Object[].class, not " + rowType.getName() + ".");
+    }
+    this.target = target;
+    this.rowType = rowType;
+    this.types = types;
+    this.source = source;
+    sql = "copy " + target.table() + " from stdin";
+  }
+
+  @Override
+  public String sql() {
+    return sql;
+  }
+
+  @Override
+  public String shapeSql() {
+    return "select * from " + target.table();
+  }
+
+  @Override
+  public void onShape(Columns table) {
+    encoder = CopyEncoder.of(rowType, table, target.columns(), target.isCsv(), types);
+    sql =
+        "copy %s (%s) from stdin (format %s)"
+            .formatted(
+                target.table(),
+                encoder.columns().stream().map(Sql::quote).collect(Collectors.joining(", ")),
+                encoder.isBinary() ? "binary" : "csv");
+  }
+
+  @Override
+  public void writeTo(CopyInJob job) {
+    CopyEncoder rows = Objects.requireNonNull(encoder);
+    rows.begin(job.buffer);
+    for (Iterator<?> each = source.apply(job); each.hasNext(); row++) {
+      Object next = each.next();
+      try {
+        if (next == null) {
+          throw new ClassCastException("Row " + row + " is null.");
+        }
+        rows.write(next, row, job.buffer);
+      } catch (ClassCastException unfit) {
+        job.fail(unfit);
+      }
+      job.passOn();
+    }
+    rows.end(job.buffer);
+  }
+
+  @Override
+  public String position() {
+    return "row " + row;
+  }
+}

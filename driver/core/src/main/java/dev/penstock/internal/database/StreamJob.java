@@ -1,0 +1,198 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.front.Demand;
+import dev.penstock.internal.pool.Use;
+import dev.penstock.internal.protocol.Failures;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A statement or COPY whose rows go to a subscriber. Without demand, the socket is not read. */
+final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription {
+  private final Outlet<T> outlet;
+  private final @Nullable Mapping<T> mapping;
+  private final @Nullable Function<byte[], T> copied;
+  private final AtomicBoolean resumePosted = new AtomicBoolean();
+  private volatile @Nullable RuntimeException interruption;
+  private volatile boolean stalled;
+  private volatile boolean ended;
+
+  private StreamJob(
+      Engine engine,
+      Sql sql,
+      Flow.Subscriber<? super T> subscriber,
+      @Nullable Mapping<T> mapping,
+      @Nullable Function<byte[], T> copied) {
+    super(engine, sql);
+    this.outlet = new Outlet<>(subscriber, sql.text());
+    this.mapping = mapping;
+    this.copied = copied;
+  }
+
+  static <T> StreamJob<T> rows(
+      Engine engine, Sql sql, Mapping<T> mapping, Flow.Subscriber<? super T> subscriber) {
+    return new StreamJob<>(engine, sql, subscriber, mapping, null);
+  }
+
+  static StreamJob<ByteBuffer> copy(
+      Engine engine, String sql, Flow.Subscriber<? super ByteBuffer> subscriber) {
+    return new StreamJob<>(
+        engine, new Sql(sql, new Parameters(), null), subscriber, null, ByteBuffer::wrap);
+  }
+
+  /** Signals onSubscribe, before the job is submitted. */
+  void open() {
+    outlet.open(this);
+  }
+
+  /** Whether it may still come to wait for its subscriber. */
+  boolean holdsConnection() {
+    return !ended && interruption == null;
+  }
+
+  /** Whether it has waited for its subscriber ever since this was last asked. */
+  boolean checkStalled() {
+    boolean was = stalled;
+    stalled = !outlet.hasDemand();
+    return was && stalled;
+  }
+
+  @Override
+  public void request(long count) {
+    stalled = false;
+    if (count <= 0) {
+      interrupt(Demand.notPositive(count));
+    } else if (outlet.demand.add(count)) {
+      resumeLater();
+    }
+  }
+
+  @Override
+  public void cancel() {
+    outlet.cancel();
+    interrupt(Failures.of(Failures.CANCELLED, "The stream was cancelled.", sql(), null));
+  }
+
+  /** Discards the remaining rows. In a transaction they are read, as an error would abort it. */
+  void interrupt(RuntimeException reason) {
+    if (interruption == null) {
+      interruption = reason;
+      if (scope() != Scope.TRANSACTION) {
+        stop(reason);
+      }
+      resumeLater();
+    }
+  }
+
+  /** One task at a time: a subscriber may well ask for each row by itself. */
+  private void resumeLater() {
+    if (isSent() && resumePosted.compareAndSet(false, true)) {
+      onLane(
+          () -> {
+            resumePosted.set(false);
+            lane().connection.resumeReading();
+          });
+    }
+  }
+
+  @Override
+  Use use() {
+    return mapping == null ? Use.COPY : Use.STREAM;
+  }
+
+  /** A cancel request is safe only with nothing behind it. */
+  @Override
+  boolean isBarrier() {
+    return true;
+  }
+
+  @Override
+  public Form form() {
+    return mapping == null ? Form.COPY_OUT : Form.STATEMENT;
+  }
+
+  @Override
+  public boolean describesFirst() {
+    return mapping != null;
+  }
+
+  private boolean wantsRows() {
+    RuntimeException reason = interruption;
+    if (reason != null) {
+      spoil(reason);
+    }
+    return wantsResults();
+  }
+
+  @Override
+  public boolean readyForRow() {
+    return outlet.hasDemand() || !wantsRows();
+  }
+
+  @Override
+  public void onColumns(Columns columns) {
+    try {
+      if (mapping != null) {
+        mapping.mapperFor(columns);
+      }
+    } catch (Throwable thrown) {
+      giveUp(thrown);
+    }
+  }
+
+  @Override
+  public void onRow(Columns columns, byte[] data, int at, int end) {
+    try {
+      if (mapping != null && wantsRows()) {
+        outlet.emit(mapping.map(columns, data, at));
+      }
+    } catch (Throwable thrown) {
+      giveUp(thrown);
+    }
+  }
+
+  @Override
+  public void onCopyData(byte[] data) {
+    try {
+      if (copied != null && wantsRows()) {
+        outlet.emit(copied.apply(data));
+      }
+    } catch (Throwable thrown) {
+      giveUp(thrown);
+    }
+  }
+
+  private void giveUp(Throwable thrown) {
+    spoil(thrown);
+    interrupt(Failures.of(Failures.CANCELLED, "The stream has failed.", sql(), null));
+  }
+
+  @Override
+  Long value() {
+    RuntimeException reason = interruption;
+    if (reason != null) {
+      throw reason;
+    }
+    return tag().getCount();
+  }
+
+  @Override
+  void deliver(@Nullable Long count, @Nullable Throwable failure) {
+    ended = true;
+    engine.streams.remove(this);
+    RuntimeException reason = interruption;
+    boolean stoppedForIt =
+        reason != null && wantsResults() && Failures.hasState(failure, Failures.CANCELLED);
+    Throwable outcome = stoppedForIt ? reason : failure;
+    if (outcome == null) {
+      result.complete(tag().getCount());
+    } else {
+      result.completeExceptionally(outcome);
+    }
+    outlet.end(outcome);
+  }
+}

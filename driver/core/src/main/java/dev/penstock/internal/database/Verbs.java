@@ -1,0 +1,70 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.StatementKind;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses the statements that would not do what they say where they are run. */
+final class Verbs {
+  private static final Pattern PREPARE_TRANSACTION =
+      Pattern.compile("(?i)\\bprepare\\s+transaction\\s+'");
+  private static final Pattern END_PREPARED =
+      Pattern.compile("(?i)\\b(commit|rollback)\\s+prepared\\b");
+
+  private Verbs() {}
+
+  /**
+   * Why a single statement is refused, if it is.
+   *
+   * @param pinned whether it would run in a transaction or a session
+   */
+  static @Nullable PenstockException misuse(String sql, boolean pinned) {
+    String verb = StatementKind.firstWord(sql);
+    String cure =
+        switch (verb) {
+          case "begin", "start", "commit", "end", "rollback", "abort" ->
+              END_PREPARED.matcher(sql).find()
+                  ? null
+                  : "transaction() begins and ends transactions";
+          case "savepoint", "release" ->
+              pinned ? "a transaction() inside another is a savepoint" : "use transaction()";
+          case "listen", "unlisten" -> "use the Database's listen()";
+          case "prepare" ->
+              PREPARE_TRANSACTION.matcher(sql).find()
+                  ? "run the whole transaction as one script()"
+                  : pinned ? null : "statements are prepared for you; or use session()";
+          case "set", "reset" ->
+              pinned ? null : "use session(), transaction() or the builder's setting()";
+          case "declare", "deallocate", "discard", "load" -> pinned ? null : "use session()";
+          default -> null;
+        };
+    if (cure == null) {
+      return null;
+    }
+    String message = "%s cannot run through sql()%s: %s.";
+    return Failures.of(
+        Failures.NOT_SUPPORTED,
+        message.formatted(
+            verb.toUpperCase(Locale.ROOT),
+            pinned ? "" : " on a Database, whose connections are shared",
+            cure),
+        sql,
+        null);
+  }
+
+  /** Why SQL is no COPY in the given direction, if it is not. */
+  static @Nullable PenstockException notCopy(String sql, boolean in) {
+    String end = in ? "stdin" : "stdout";
+    if (StatementKind.firstWord(sql).equals("copy") && sql.toLowerCase(Locale.ROOT).contains(end)) {
+      return Failures.inSql(sql);
+    }
+    String message =
+        in
+            ? "copyIn takes SQL such as: copy items from stdin (format csv)"
+            : "copyOut takes SQL such as: copy items to stdout (format csv)";
+    return Failures.of(Failures.NOT_SUPPORTED, message, sql, null);
+  }
+}

@@ -1,0 +1,5 @@
+/** The everyday API: turns its calls into requests. */
+@NullMarked
+package dev.penstock.internal.database;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,144 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Lookup;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prepares a statement and learns its types before it runs, looking up those that the catalogue
+ * lacks. Each step ends with a Flush, so all stays in the statement's own segment.
+ */
+final class Description {
+  private enum Step {
+    LOOK_UP_NAMES,
+    PARSE,
+    LOOK_UP_TYPES,
+    DONE;
+
+    Step following() {
+      return switch (this) {
+        case LOOK_UP_NAMES -> PARSE;
+        case PARSE -> LOOK_UP_TYPES;
+        default -> DONE;
+      };
+    }
+  }
+
+  private final Backend backend;
+  private final byte[] name;
+  private final String sql;
+  private final Parameters parameters;
+  private final int[] declared;
+  private Step next = Step.LOOK_UP_NAMES;
+  private boolean waiting;
+  private @Nullable Lookup lookup;
+  private int[] parameterOids = {};
+  private Columns described = Columns.NONE;
+
+  Description(Backend backend, byte[] name, String sql, Parameters parameters) {
+    this(backend, name, sql, parameters, null);
+  }
+
+  /** An untyped NULL keeps its earlier type, so that a batch settles on one description. */
+  Description(
+      Backend backend, byte[] name, String sql, Parameters parameters, int @Nullable [] earlier) {
+    declared = parameters.oids();
+    for (int i = 0; earlier != null && i < Math.min(earlier.length, declared.length); i++) {
+      declared[i] = declared[i] == 0 && parameters.isNull(i) ? earlier[i] : declared[i];
+    }
+    this.backend = backend;
+    this.name = name;
+    this.sql = sql;
+    this.parameters = parameters;
+  }
+
+  /** Takes the steps that it can. True once all is known. */
+  boolean write(WireBuffer out) {
+    while (!waiting && next != Step.DONE) {
+      if (next == Step.PARSE) {
+        int[] named = parameters.oids(backend.catalogue);
+        Arrays.setAll(named, i -> named[i] == 0 ? declared[i] : named[i]);
+        Frontend.parse(out, name, sql, named);
+        Frontend.describeStatement(out, name);
+        waiting = true;
+      } else {
+        List<String> names = next == Step.LOOK_UP_NAMES ? parameters.typeNames() : List.of();
+        lookup = backend.catalogue.lookUp(described, deferredOids(), names);
+        if (lookup != null) {
+          backend.writeLookup(lookup, out);
+          waiting = true;
+        }
+      }
+      if (waiting) {
+        Frontend.flush(out);
+      }
+      next = next.following();
+    }
+    return !waiting;
+  }
+
+  private int[] deferredOids() {
+    return parameters.isDeferred() ? parameterOids : new int[0];
+  }
+
+  /** Acts on a reply to what it wrote. Returns false for a message that is not its business. */
+  boolean receive(MessageReader in) {
+    switch (in.type()) {
+      case 't' -> parameterOids = readParameterOids(in);
+      case 'T', 'n' -> {
+        described = in.type() == 'T' ? Columns.read(in) : Columns.NONE;
+        waiting = false;
+      }
+      case 'D' -> lookup(in).onRow(in);
+      case 'C' -> {
+        lookup(in).finish();
+        waiting = false;
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Lookup lookup(MessageReader in) {
+    if (lookup == null) {
+      throw in.unexpected();
+    }
+    return lookup;
+  }
+
+  /** Reads a ParameterDescription. */
+  static int[] readParameterOids(MessageReader in) {
+    int[] oids = new int[in.uint16()];
+    for (int i = 0; i < oids.length; i++) {
+      oids[i] = in.int32();
+    }
+    return oids;
+  }
+
+  /** The types that the client chose, and 0 where the server did. */
+  int[] declaredTypes() {
+    return declared;
+  }
+
+  int[] parameterOids() {
+    return parameterOids;
+  }
+
+  PgType[] parameterTypes() {
+    return Arrays.stream(parameterOids).mapToObj(backend.catalogue::type).toArray(PgType[]::new);
+  }
+
+  /** The result's columns, in the formats to ask for. */
+  Columns columns() {
+    return backend.catalogue.resolve(described).inBestFormats();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.Guard;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query with statements of the driver's own around it, in its Sync segment. One sets a
+ * statement_timeout that is local to the transaction, and so pipelines and cannot hit a neighbour.
+ * Another fails if a composite type that the query uses has changed.
+ */
+final class EscortedExchange extends Exchange {
+  private static final String SET = "select pg_catalog.set_config('statement_timeout', $1, true)";
+  private static final String SAVE_AND_SET =
+      "select pg_catalog.set_config('penstock.timeout',"
+          + " pg_catalog.current_setting('statement_timeout'), true),"
+          + " pg_catalog.set_config('statement_timeout', $1, true)";
+  private static final String RESTORE =
+      "select pg_catalog.set_config('statement_timeout',"
+          + " pg_catalog.current_setting('penstock.timeout'), true)";
+
+  private record Escort(String sql, Parameters parameters) implements Request {
+    @Override
+    public Parameters parameters(int execution) {
+      return parameters;
+    }
+
+    @Override
+    public void onSuccess() {}
+
+    @Override
+    public void onFailure(RuntimeException failure) {}
+  }
+
+  private final List<Exchange> parts = new ArrayList<>(4);
+  private final Exchange query;
+  private final Backend backend;
+  private final @Nullable Exchange guard;
+  private int written;
+  private int answered;
+  private boolean shapeChanged;
+
+  /** In a transaction block the timeout would outlive the query, so there it is put back. */
+  private EscortedExchange(Exchange query, Backend backend, boolean mayBeInTransaction) {
+    super(query.request);
+    this.query = query;
+    this.backend = backend;
+    Guard check = query.guard();
+    guard = check == null ? null : add(check.sql(), check.parameters());
+    int millis = request.timeoutMillis();
+    if (millis > 0) {
+      Parameters value = new Parameters().set(0, Integer.toString(millis), null);
+      add(mayBeInTransaction ? SAVE_AND_SET : SET, value);
+    }
+    parts.add(query);
+    if (millis > 0 && mayBeInTransaction) {
+      add(RESTORE, new Parameters());
+    }
+  }
+
+  /** The exchange itself, if it needs no escort or can have none. */
+  static Exchange around(Exchange query, Backend backend, boolean mayBeInTransaction) {
+    return query.isQuery() && (query.request.timeoutMillis() > 0 || query.guard() != null)
+        ? new EscortedExchange(query, backend, mayBeInTransaction)
+        : query;
+  }
+
+  private Exchange add(String sql, Parameters parameters) {
+    Exchange part = new StatementExchange(new Escort(sql, parameters), backend);
+    parts.add(part);
+    return part;
+  }
+
+  private Exchange current() {
+    return parts.get(Math.min(answered, parts.size() - 1));
+  }
+
+  @Override
+  boolean write(WireBuffer out) {
+    while (written < parts.size() && parts.get(written).write(out)) {
+      written++;
+    }
+    if (query.failure != null) {
+      fail(query.failure);
+    }
+    return written == parts.size();
+  }
+
+  @Override
+  boolean isAnswered() {
+    return answered == parts.size();
+  }
+
+  @Override
+  boolean isQuery() {
+    return true;
+  }
+
+  @Override
+  boolean isFence() {
+    return false;
+  }
+
+  @Override
+  boolean needsQuietLine() {
+    return parts.stream().anyMatch(Exchange::needsQuietLine);
+  }
+
+  @Override
+  boolean mayBringNewTypes() {
+    return query.mayBringNewTypes();
+  }
+
+  @Override
+  boolean isStale() {
+    return shapeChanged || (!query.isAnswered() && current().isStale());
+  }
+
+  @Override
+  @Nullable Description describing() {
+    return current().describing();
+  }
+
+  @Override
+  void onParameterTypes(MessageReader in) {
+    current().onParameterTypes(in);
+  }
+
+  @Override
+  void onBindComplete() {
+    current().onBindComplete();
+  }
+
+  @Override
+  void onColumns(Columns columns) {
+    current().onColumns(columns);
+  }
+
+  @Override
+  boolean onRow(MessageReader in) {
+    return current().onRow(in);
+  }
+
+  @Override
+  void onCommandComplete(CommandTag tag) {
+    current().onCommandComplete(tag);
+    answered++;
+  }
+
+  @Override
+  void onError(Map<Character, String> fields) {
+    shapeChanged = current() == guard && Failures.BAD_TEXT.equals(fields.get('C'));
+    if (shapeChanged) {
+      String message = "A composite type that the statement uses has changed. Run it again.";
+      fail(Failures.of(Failures.NOT_SUPPORTED, message, request.sql(), null));
+      backend.statements.evictGuarded();
+    } else if (query.failure != null) {
+      fail(query.failure);
+    }
+    super.onError(fields);
+    current().onError(fields);
+    forgetUnconfirmed();
+  }
+
+  @Override
+  void forgetUnconfirmed() {
+    parts.forEach(Exchange::forgetUnconfirmed);
+  }
+}

@@ -2,8 +2,6 @@ package dev.penstock.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.management.OperatingSystemMXBean;
-import com.sun.management.ThreadMXBean;
 import dev.penstock.benchmarks.client.Address;
 import dev.penstock.benchmarks.client.Client;
 import java.io.BufferedReader;
@@ -27,12 +25,7 @@ final class ContenderMain {
 
   static final String PROBLEM = "@problem ";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
-  private static final ThreadMXBean THREADS =
-      ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-  private static final OperatingSystemMXBean SYSTEM =
-      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-
+  private final Meter meter = new Meter();
   private final Contender contender;
   private final Map<String, Client> clientsBySetting = new HashMap<>();
 
@@ -61,9 +54,10 @@ final class ContenderMain {
                     new Load(
                         Workload.valueOf(command[1]),
                         Integer.parseInt(command[2]),
-                        Boolean.parseBoolean(command[3])),
-                    Duration.parse(command[4]),
-                    command[5]);
+                        Boolean.parseBoolean(command[3]),
+                        Integer.parseInt(command[4])),
+                    Duration.parse(command[5]),
+                    command[6]);
             case "compiling" ->
                 String.valueOf(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
             case "disconnect" -> disconnect();
@@ -91,28 +85,6 @@ final class ContenderMain {
 
   private String turn(Load load, Duration length, String setting)
       throws Problem, InterruptedException {
-    var turn = new Turn(Objects.requireNonNull(clientsBySetting.get(setting)), load);
-    Map<Long, Long> allocatedBefore = allocatedByThread();
-    long cpuBefore = SYSTEM.getProcessCpuTime();
-    long start = System.nanoTime();
-    long requests = turn.run(length, PATIENCE);
-    long nanos = System.nanoTime() - start;
-    long cpu = SYSTEM.getProcessCpuTime() - cpuBefore;
-    long allocated =
-        allocatedByThread().entrySet().stream()
-            .mapToLong(now -> now.getValue() - allocatedBefore.getOrDefault(now.getKey(), 0L))
-            .sum();
-    return requests + " " + nanos + " " + cpu + " " + allocated;
-  }
-
-  private static Map<Long, Long> allocatedByThread() {
-    var allocated = new HashMap<Long, Long>();
-    for (long thread : THREADS.getAllThreadIds()) {
-      long bytes = THREADS.getThreadAllocatedBytes(thread);
-      if (bytes >= 0) {
-        allocated.put(thread, bytes);
-      }
-    }
-    return allocated;
+    return meter.turn(Objects.requireNonNull(clientsBySetting.get(setting)), load, length).toLine();
   }
 }

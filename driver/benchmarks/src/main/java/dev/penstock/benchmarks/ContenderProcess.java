@@ -72,10 +72,8 @@ final class ContenderProcess implements AutoCloseable {
   }
 
   Sample turn(Load load, Duration length, String setting) throws IOException, Problem {
-    String reply = ask("turn", load.workload(), load.lanes(), load.threads(), length, setting);
-    long[] figures = Stream.of(reply.split(" ", -1)).mapToLong(Long::parseLong).toArray();
-    return new Sample(
-        figures[0] * load.workload().unitsPerRequest, figures[1], figures[2], figures[3], 0);
+    return Sample.ofLine(
+        ask("turn", load.workload(), load.lanes(), load.threads(), load.size(), length, setting));
   }
 
   /** The time that the JIT compiler has spent so far. */

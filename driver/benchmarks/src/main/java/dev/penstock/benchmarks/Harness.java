@@ -1,6 +1,7 @@
 package dev.penstock.benchmarks;
 
 import dev.penstock.benchmarks.client.Address;
+import dev.penstock.benchmarks.client.Table;
 import dev.penstock.testkit.Relay;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -26,17 +27,22 @@ final class Harness implements AutoCloseable {
   }
 
   /**
-   * Runs every case unmeasured, so that the JIT has seen all paths before any is timed. There is no
-   * delay here, since a slow link would make too few calls to get them compiled.
+   * Fills the tables, and runs every case unmeasured, so that the JIT has seen all paths before any
+   * is timed. There is no delay here, since a slow link would make too few calls to get them
+   * compiled.
    */
   void warmUp(List<Case> cases, Progress progress) throws IOException, SQLException {
     for (Case row : cases) {
+      Table table = row.load().workload().table;
+      if (table != null) {
+        database.fill(table, row.load().size());
+      }
       for (Contender contender : row.contenders()) {
         progress.step("warming up " + contender + " on " + row.name());
         long parts =
-            contender.settings().size()
+            contender.settings(row.load()).size()
                 * cases.stream().filter(other -> other.contenders().contains(contender)).count();
-        for (Score score : emptyScores(contender)) {
+        for (Score score : emptyScores(contender, row)) {
           attempt(
               score,
               process -> {
@@ -52,7 +58,7 @@ final class Harness implements AutoCloseable {
   /** Returns each contender's score at its fastest setting. */
   List<Score> measure(Case row, Progress progress) throws IOException, SQLException {
     var scores = new ArrayList<Score>();
-    row.contenders().forEach(contender -> scores.addAll(emptyScores(contender)));
+    row.contenders().forEach(contender -> scores.addAll(emptyScores(contender, row)));
     Address server = database.address();
     try (Relay relay = Relay.to(server.host(), server.port(), row.delay())) {
       Address address = row.delay().isZero() ? server : server.withPort(relay.port());
@@ -90,8 +96,10 @@ final class Harness implements AutoCloseable {
     processes.values().forEach(ContenderProcess::close);
   }
 
-  private static List<Score> emptyScores(Contender contender) {
-    return contender.settings().stream().map(setting -> new Score(contender, setting)).toList();
+  private static List<Score> emptyScores(Contender contender, Case row) {
+    return contender.settings(row.load()).stream()
+        .map(setting -> new Score(contender, setting))
+        .toList();
   }
 
   /** A problem at any setting outweighs every rate. */
@@ -118,10 +126,14 @@ final class Harness implements AutoCloseable {
 
   private Sample checkedTurn(Score score, Load load, Duration length)
       throws IOException, SQLException, Problem {
-    Workload workload = load.workload();
     Sample sample = process(score.contender).turn(load, length, score.setting);
-    if (workload.rowsStored > 0) {
-      database.verifyStored(sample.units() / workload.unitsPerRequest * workload.rowsStored);
+    long requests = sample.units() / load.size();
+    int valuesStored = load.workload().valuesStored(load.size());
+    if (valuesStored > 0) {
+      database.verifyStored(requests * valuesStored);
+      database.clear();
+    } else if (load.workload() == Workload.STORE) {
+      database.verifyRecords(load.size(), requests);
       database.clear();
     }
     return sample;

@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
 final class Main implements Callable<Integer> {
   private final CommandLine commandLine;
 
-  @Parameters(paramLabel = "SUITE", description = "The suite to run: echo.")
+  @Parameters(paramLabel = "SUITE", description = "The suite to run: echo or data.")
   private String suite = "";
 
   @Option(names = "--quick", description = "Take about a minute, for rough figures.")

@@ -6,18 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Saves each case as it ends: every turn in results.csv, and a table in summary.md. */
 final class Report {
   private static final String COLUMNS =
-      "case,contender,turn,count,per_second,cpu_us_each,bytes_each,round_trips_each,problem\n";
-  private static final String ROW = "| %-19s | %10s | %21s | %11s | %10s |";
+      "case,contender,turn,count,per_second,cpu_us_each,bytes_each,round_trips_each,problem,median_us,slowest_us\n";
+  private static final String ROW = "| %-25s | %10s | %21s | %11s | %10s |";
 
   private final Path results;
   private final Path summary;
@@ -32,7 +28,7 @@ final class Report {
     for (Score score : scores) {
       Files.write(results, csv(row, score), APPEND);
     }
-    String text = heading(row) + "\n\n" + table(row, scores) + "\n" + findings(scores);
+    String text = heading(row) + "\n\n" + table(row, scores) + "\n" + Findings.of(row, scores);
     Files.writeString(summary, text, APPEND);
     return text;
   }
@@ -41,16 +37,20 @@ final class Report {
     if (score.problem != null) {
       return List.of(
           format(
-              "%s,%s,,,,,,,\"%s\"",
+              "%s,%s,,,,,,,\"%s\",,",
               row.name(), score.contender, score.problem.replace("\"", "\"\"")));
     }
     var lines = new ArrayList<String>();
     for (Sample sample : score.samples) {
       double units = (double) sample.units();
       String roundTrips = row.countsRoundTrips() ? format("%.2f", sample.roundTrips() / units) : "";
+      String latencies =
+          row.load().recordsLatency()
+              ? format("%.1f,%.1f", sample.medianNanos() / 1e3, sample.slowestNanos() / 1e3)
+              : ",";
       lines.add(
           format(
-              "%s,%s,%d,%d,%.1f,%.3f,%.1f,%s,",
+              "%s,%s,%d,%d,%.1f,%.3f,%.1f,%s,,%s",
               row.name(),
               score.contender,
               lines.size() + 1,
@@ -58,7 +58,8 @@ final class Report {
               sample.perSecond(),
               sample.cpuNanos() / units / 1000,
               sample.allocatedBytes() / units,
-              roundTrips));
+              roundTrips,
+              latencies));
     }
     return lines;
   }
@@ -75,7 +76,11 @@ final class Report {
   }
 
   private static String table(Case row, List<Score> scores) {
-    String layout = ROW + (row.countsRoundTrips() ? " %11s |\n" : "\n");
+    String layout =
+        ROW
+            + (row.countsRoundTrips() ? " %6$11s |" : "")
+            + (row.load().recordsLatency() ? " %7$9s | %8$10s |" : "")
+            + "\n";
     var table =
         new StringBuilder(
             format(
@@ -85,9 +90,11 @@ final class Report {
                 "middle half of turns",
                 "CPU us each",
                 "bytes each",
-                "round trips"));
-    table.append(format(layout, ":-", "-:", "-:", "-:", "-:", "-:"));
-    for (Score score : ranking(scores)) {
+                "round trips",
+                "median us",
+                "slowest us"));
+    table.append(format(layout, ":-", "-:", "-:", "-:", "-:", "-:", "-:", "-:"));
+    for (Score score : Score.ranking(scores)) {
       String name =
           score.contender
               + (score.setting.isEmpty()
@@ -101,56 +108,15 @@ final class Report {
               format("%,.0f to %,.0f", score.rate(0.25), score.rate(0.75)),
               format("%,.2f", score.each(Sample::cpuNanos) / 1000),
               format("%,.0f", score.each(Sample::allocatedBytes)),
-              format("%.2f", score.each(Sample::roundTrips))));
+              format("%.2f", score.each(Sample::roundTrips)),
+              format("%,.1f", score.medianNanos() / 1000),
+              format("%,.0f", score.slowestNanos() / 1000)));
     }
     return table.toString();
   }
 
-  private static String findings(List<Score> scores) {
-    List<Score> ranking = ranking(scores);
-    var lines = new ArrayList<String>();
-    first(ranking, Contender.PENSTOCK::equals)
-        .ifPresent(
-            penstock -> {
-              first(ranking, Contender::isPeer)
-                  .ifPresent(
-                      peer ->
-                          lines.add(
-                              ratio(
-                                  "Penstock / best peer (" + peer.contender + ")",
-                                  penstock,
-                                  peer)));
-              first(ranking, Contender.LIMIT::equals)
-                  .ifPresent(limit -> lines.add(ratio("Penstock / limit", penstock, limit)));
-              first(ranking, Contender.PENSTOCK_TIMEOUT::equals)
-                  .ifPresent(timed -> lines.add(ratio("With timeouts / without", timed, penstock)));
-            });
-    scores.stream()
-        .filter(score -> !score.isRanked())
-        .forEach(score -> lines.add(score.contender + " is not ranked: " + score.problem));
-    return lines.isEmpty() ? "" : lines.stream().collect(Collectors.joining("\n- ", "- ", "\n\n"));
-  }
-
-  private static List<Score> ranking(List<Score> scores) {
-    return scores.stream()
-        .filter(Score::isRanked)
-        .sorted(Comparator.comparingDouble(Score::medianRate).reversed())
-        .toList();
-  }
-
-  private static Optional<Score> first(List<Score> ranking, Predicate<Contender> wanted) {
-    return ranking.stream().filter(score -> wanted.test(score.contender)).findFirst();
-  }
-
-  private static String ratio(String label, Score above, Score below) {
-    boolean overlap = above.rate(0.25) <= below.rate(0.75) && below.rate(0.25) <= above.rate(0.75);
-    return format(
-        "%s: %.2f%s",
-        label, above.medianRate() / below.medianRate(), overlap ? " (their spreads overlap)" : "");
-  }
-
   @SuppressWarnings("AnnotateFormatMethod") // The table's layout is not a constant.
-  private static String format(String layout, Object... values) {
+  static String format(String layout, Object... values) {
     return String.format(Locale.ROOT, layout, values);
   }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a client busy for a short time, and checks every answer. */
@@ -18,16 +19,17 @@ final class Turn {
   private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
   private final Client client;
-  private final Workload workload;
+  private final Load load;
   private final boolean threads;
   private final List<Lane> lanes;
   private final CountDownLatch busyLanes;
   private final AtomicReference<@Nullable String> problem = new AtomicReference<>();
+  private final AtomicReference<@Nullable List<?>> records = new AtomicReference<>();
   private volatile boolean over;
 
   Turn(Client client, Load load) {
     this.client = client;
-    workload = load.workload();
+    this.load = load;
     threads = load.threads() || client.blocks();
     // A blocking client has one request in flight, and does best with no threads contending.
     int count = client.blocks() && !load.threads() ? 1 : load.lanes();
@@ -35,8 +37,12 @@ final class Turn {
     busyLanes = new CountDownLatch(count);
   }
 
-  /** Starts requests for {@code length}, waits for the last answers, and returns their number. */
+  /**
+   * Starts requests for {@code length}, waits for the last answers, and returns their number. With
+   * no length, each lane sends just one.
+   */
   long run(Duration length, Duration patience) throws Problem, InterruptedException {
+    over = length.isZero();
     for (Lane lane : lanes) {
       if (threads) {
         THREADS.execute(lane::sendAndWaitUntilOver);
@@ -56,9 +62,24 @@ final class Turn {
     return lanes.stream().mapToLong(lane -> lane.answers).sum();
   }
 
+  /**
+   * The last read's records, if the client makes any. A driver that keeps its callback cannot keep
+   * them alive afterwards.
+   */
+  @Nullable List<?> takeRecords() {
+    return records.getAndSet(null);
+  }
+
+  /** Each request's nanoseconds from sending to answer, if the load records them. */
+  long[] sortedLatencies() {
+    return lanes.stream().flatMapToLong(lane -> lane.latencies.build()).sorted().toArray();
+  }
+
   /** Sends one request after another. Lanes share no counter, so they never contend. */
   private final class Lane implements Client.Answer {
     private final int firstRequest;
+    private final LongStream.Builder latencies = LongStream.builder();
+    private long sentAt;
     private volatile int answers;
     private @Nullable Thread waiter;
 
@@ -79,8 +100,11 @@ final class Turn {
     }
 
     void send() {
+      if (load.recordsLatency()) {
+        sentAt = System.nanoTime();
+      }
       try {
-        workload.send(client, request(), this);
+        load.workload().send(client, request(), load.size(), this);
       } catch (RuntimeException refused) {
         accept(null, refused);
       }
@@ -89,7 +113,10 @@ final class Turn {
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // A lane gets one answer at a time.
     public void accept(@Nullable Integer answer, @Nullable Throwable error) {
-      int right = workload.rightAnswer(request());
+      if (load.recordsLatency()) {
+        latencies.add(System.nanoTime() - sentAt);
+      }
+      int right = load.workload().rightAnswer(request(), load.size());
       if (error != null) {
         fail("failed: " + error);
       } else if (answer == null || answer != right) {
@@ -103,6 +130,12 @@ final class Turn {
       } else {
         send();
       }
+    }
+
+    @Override
+    public void acceptRecords(@Nullable List<?> read, @Nullable Throwable error) {
+      records.set(read);
+      Client.Answer.super.acceptRecords(read, error);
     }
 
     private void wakeWaiter() {

@@ -2,6 +2,7 @@ package dev.penstock.benchmarks.client;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -18,11 +19,18 @@ import jdk.incubator.sql2.TransactionOutcome;
 import org.jspecify.annotations.Nullable;
 
 /** Penstock or pgAdba: the same calls, on whichever factory is named. */
-public final class AdbaClient implements Client {
+public final class AdbaClient implements Client.Reading {
   private static final Collector<Result.RowColumn, ?, Integer> SUM_OF_ROWS =
       Collectors.summingInt(row -> Objects.requireNonNull(row.at(1).get(Integer.class)));
   private static final Collector<Result.RowCount, ?, Integer> SUM_OF_COUNTS =
       Collectors.summingInt(AdbaClient::count);
+  private static final Cells<Result.RowColumn, RuntimeException> CELLS =
+      new Cells<>() {
+        @Override
+        public <T> T get(Result.RowColumn row, int index, Class<T> type) {
+          return Objects.requireNonNull(row.at(index + 1).get(type));
+        }
+      };
 
   private final DataSource source;
   private final Session session;
@@ -100,6 +108,16 @@ public final class AdbaClient implements Client {
         .submit()
         .getCompletionStage()
         .whenComplete(answer);
+  }
+
+  @Override
+  public void read(Table table, Answer answer) {
+    session
+        .<List<Record>>rowOperation(table.select)
+        .collect(Collectors.mapping(row -> table.read(CELLS, row), Collectors.toList()))
+        .submit()
+        .getCompletionStage()
+        .whenComplete(answer::acceptRecords);
   }
 
   @Override

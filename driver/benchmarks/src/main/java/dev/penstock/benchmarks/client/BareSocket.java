@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class BareSocket {
   private static final int BUFFER_BYTES = 1 << 20;
   private static final int HEADER_BYTES = 5;
+  private static final int ECHO_ROW_BYTES = Short.BYTES + 2 * Integer.BYTES;
 
   private final SocketChannel channel;
   private final Selector selector = Selector.open();
@@ -47,7 +48,10 @@ final class BareSocket {
     new Thread(this::run, "bare-socket").start();
   }
 
-  /** Queues a request that ends in one ReadyForQuery. Its answer sums its values and inserts. */
+  /**
+   * Queues a request that ends in one ReadyForQuery. Its answer sums its echoed values, and counts
+   * its other rows and its inserts.
+   */
   void send(Answer answer, Consumer<ByteBuffer> request) {
     synchronized (this) {
       request.accept(filling);
@@ -137,7 +141,7 @@ final class BareSocket {
 
   private void accept(char type, int body, int end) throws IOException {
     switch (type) {
-      case 'D' -> sum += in.getInt(end - Integer.BYTES);
+      case 'D' -> sum += end - body == ECHO_ROW_BYTES ? in.getInt(end - Integer.BYTES) : 1;
       // The tag "INSERT 0 1" ends in its count and a NUL.
       case 'C' -> sum += in.get(body) == 'I' ? in.get(end - 2) - '0' : 0;
       case 'E' ->

@@ -1,5 +1,6 @@
 package dev.penstock.benchmarks.client;
 
+import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +24,33 @@ public interface Client {
     return false;
   }
 
+  /** Runs before the clock starts. */
+  default void beforeTurn() throws InterruptedException {}
+
+  /** Runs after the clock has stopped. */
+  default void afterTurn() {}
+
   void close() throws Exception;
+
+  /** A client that takes part in reading. */
+  interface Reading extends Client {
+    /** Reads a table into a list of its records, for {@link Answer#acceptRecords}. */
+    void read(Table table, Answer answer);
+  }
+
+  /** A client that takes part in storing records. */
+  interface Storing extends Client {
+    /** Stores all or none in {@link Sql#RECORDS}, and answers with their number. */
+    void store(List<Table.Mixed> records, Answer answer);
+  }
 
   /**
    * Takes a number or a failure. Its shape fits the drivers' own callbacks, so it costs no adapter.
    */
-  interface Answer extends BiConsumer<@Nullable Integer, @Nullable Throwable> {}
+  interface Answer extends BiConsumer<@Nullable Integer, @Nullable Throwable> {
+    /** Answers with the number of records. */
+    default void acceptRecords(@Nullable List<?> records, @Nullable Throwable error) {
+      accept(records == null ? null : records.size(), error);
+    }
+  }
 }

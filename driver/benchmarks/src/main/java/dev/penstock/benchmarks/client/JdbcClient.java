@@ -10,17 +10,23 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** pgjdbc, with statements prepared once and binary results. */
-public final class JdbcClient implements Client {
+public final class JdbcClient implements Client.Reading, Client.Storing {
+  private static final int FETCH_SIZE = 1000;
+
+  private final Mode mode;
   private final Connection connection;
   private final PreparedStatement echo;
   private final PreparedStatement insert;
+  private final PreparedStatement insertRecord;
   private final List<PreparedStatement> transaction = new ArrayList<>();
 
-  public JdbcClient(Address address) throws SQLException {
-    connection =
-        DriverManager.getConnection(address.jdbcUrl() + "?prepareThreshold=1", address.user(), "");
+  public JdbcClient(Address address, Mode mode) throws SQLException {
+    this.mode = mode;
+    String options = "?prepareThreshold=1&reWriteBatchedInserts=" + (mode == Mode.REWRITE);
+    connection = DriverManager.getConnection(address.jdbcUrl() + options, address.user(), "");
     echo = prepare(Sql.ECHO);
     insert = prepare(Sql.INSERT);
+    insertRecord = prepare(Sql.INSERT_RECORD);
     for (String sql : Sql.TRANSACTION) {
       transaction.add(prepare(sql));
     }
@@ -76,6 +82,36 @@ public final class JdbcClient implements Client {
   }
 
   @Override
+  public synchronized void read(Table table, Answer answer) {
+    try (PreparedStatement select = prepare(table.select)) {
+      // pgjdbc heeds a fetch size only in a transaction.
+      connection.setAutoCommit(mode != Mode.CURSOR);
+      select.setFetchSize(FETCH_SIZE);
+      List<Record> records = JdbcRecords.read(select, table);
+      connection.setAutoCommit(true);
+      answer.acceptRecords(records, null);
+    } catch (SQLException e) {
+      answer.accept(null, e);
+    }
+  }
+
+  @Override
+  public void store(List<Table.Mixed> records, Answer answer) {
+    if (mode == Mode.COPY) {
+      run(true, answer, () -> JdbcRecords.copy(connection, records));
+    } else {
+      run(
+          false,
+          answer,
+          () -> {
+            int inserted = JdbcRecords.insert(insertRecord, records);
+            connection.commit();
+            return inserted;
+          });
+    }
+  }
+
+  @Override
   public boolean blocks() {
     return true;
   }
@@ -86,7 +122,7 @@ public final class JdbcClient implements Client {
   }
 
   private PreparedStatement prepare(String sql) throws SQLException {
-    return connection.prepareStatement(sql.replace("$1", "?"));
+    return connection.prepareStatement(sql.replaceAll("\\$\\d", "?"));
   }
 
   private synchronized void run(boolean autoCommit, Answer answer, Work work) {
@@ -96,6 +132,17 @@ public final class JdbcClient implements Client {
     } catch (SQLException e) {
       answer.accept(null, e);
     }
+  }
+
+  /** What is changed from the defaults. */
+  public enum Mode {
+    PLAIN,
+    /** Fetches rows in parts, so that their bytes are not all kept at once. */
+    CURSOR,
+    /** Rewrites a batch into inserts of many rows. */
+    REWRITE,
+    /** Stores records through CopyManager. */
+    COPY
   }
 
   private interface Work {

@@ -2,7 +2,11 @@ package dev.penstock.benchmarks.client;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -10,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The limit: no driver, only prepared bytes on a {@link BareSocket}. */
-public final class LimitClient implements Client {
+public final class LimitClient implements Client.Reading {
   private final Replay echo = new Replay("e", Sql.ECHO);
   private final Replay insert = new Replay("i", Sql.INSERT);
   private final Replay begin = new Replay("b", "begin");
@@ -19,14 +23,19 @@ public final class LimitClient implements Client {
       IntStream.range(0, Sql.TRANSACTION.size())
           .mapToObj(i -> new Replay("t" + i, Sql.TRANSACTION.get(i)))
           .toList();
+  private final Map<Table, Replay> selects = new EnumMap<>(Table.class);
   private final BareSocket socket;
 
-  public LimitClient(Address address, Waiting waiting) throws IOException {
+  public LimitClient(Address address, Waiting waiting, boolean textRows) throws IOException {
+    for (Table table : Table.values()) {
+      selects.put(table, new Replay(table.name(), table.select, textRows));
+    }
     socket = new BareSocket(address, waiting);
     await(out -> out.put(Replay.startup(address)));
     await(
         out -> {
-          Stream.concat(Stream.of(echo, insert, begin, commit), transaction.stream())
+          Stream.of(List.of(echo, insert, begin, commit), transaction, selects.values())
+              .flatMap(Collection::stream)
               .forEach(statement -> statement.prepare(out));
           out.put(Replay.SYNC);
         });
@@ -62,6 +71,17 @@ public final class LimitClient implements Client {
           for (int i = 0; i < rows; i++) {
             insert.execute(out, firstValue + i);
           }
+          out.put(Replay.SYNC);
+        });
+  }
+
+  /** Only counts the rows. */
+  @Override
+  public void read(Table table, Answer answer) {
+    socket.send(
+        answer,
+        out -> {
+          Objects.requireNonNull(selects.get(table)).execute(out);
           out.put(Replay.SYNC);
         });
   }

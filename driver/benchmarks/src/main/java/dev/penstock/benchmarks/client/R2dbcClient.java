@@ -5,12 +5,26 @@ import io.r2dbc.postgresql.PostgresqlConnectionFactory;
 import io.r2dbc.postgresql.api.PostgresqlConnection;
 import io.r2dbc.postgresql.api.PostgresqlResult;
 import io.r2dbc.postgresql.api.PostgresqlStatement;
+import io.r2dbc.spi.Readable;
 import java.util.Objects;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** r2dbc-postgresql, with its statement cache and binary results. */
-public final class R2dbcClient implements Client {
+public final class R2dbcClient implements Client.Reading {
+  private static final Cells<Readable, RuntimeException> CELLS =
+      new Cells<>() {
+        @Override
+        public <T> T get(Readable row, int index, Class<T> type) {
+          return Objects.requireNonNull(row.get(index, type));
+        }
+
+        @Override
+        public int[] int4Array(Readable row, int index) {
+          return Cells.unboxed(get(row, index, Integer[].class));
+        }
+      };
+
   private final PostgresqlConnection connection;
 
   public R2dbcClient(Address address) {
@@ -59,6 +73,17 @@ public final class R2dbcClient implements Client {
             .beginTransaction()
             .then(sumOfCounts(insert.execute()))
             .delayUntil(sum -> connection.commitTransaction()));
+  }
+
+  @Override
+  public void read(Table table, Answer answer) {
+    connection
+        .createStatement(table.select)
+        .execute()
+        .concatMap(result -> result.map(row -> table.read(CELLS, row)))
+        .collectList()
+        .subscribe(
+            records -> answer.acceptRecords(records, null), error -> answer.accept(null, error));
   }
 
   @Override

@@ -10,6 +10,7 @@ final class Replay {
 
   private static final int PROTOCOL_3_0 = 0x30000;
   private static final int INT4 = 23;
+  private static final short TEXT = 0;
   private static final short BINARY = 1;
 
   /** What follows the value: Bind's result format, and an Execute. */
@@ -19,6 +20,10 @@ final class Replay {
   private final byte[] bindAndExecute;
 
   Replay(String name, String sql) {
+    this(name, sql, false);
+  }
+
+  Replay(String name, String sql, boolean textResults) {
     boolean hasValue = sql.contains("$1");
     ByteBuffer statement = body(name, sql).putShort((short) (hasValue ? 1 : 0));
     ByteBuffer bind =
@@ -27,7 +32,7 @@ final class Replay {
       statement.putInt(INT4);
       bind.putInt(Integer.BYTES).putInt(0);
     }
-    bind.putShort((short) 1).putShort(BINARY);
+    bind.putShort((short) 1).putShort(textResults ? TEXT : BINARY);
     parse = message('P', statement);
     bindAndExecute = bytes(body().put(message('B', bind)).put(message('E', body("").putInt(0))));
   }

@@ -2,7 +2,7 @@ package dev.penstock.benchmarks.client;
 
 import java.util.List;
 
-/** The statements that every client sends. Each has one int4 parameter. */
+/** The statements that the clients send. */
 public final class Sql {
   static final String ECHO = "select $1::int4";
   static final String INSERT = "insert into stored values ($1)";
@@ -10,6 +10,12 @@ public final class Sql {
   /** Three different statements, so that no driver can turn them into a batch. */
   public static final List<String> TRANSACTION =
       List.of(INSERT, "insert into stored values ($1 + 1)", "insert into stored values ($1 + 2)");
+
+  /** Where records of {@link Table#MIXED} are stored. */
+  public static final String RECORDS = "stored_records";
+
+  static final String INSERT_RECORD =
+      "insert into " + RECORDS + " values ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
 
   private Sql() {}
 }

@@ -10,13 +10,32 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlResult;
 import io.vertx.sqlclient.Tuple;
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** vertx-pg-client on epoll, with statements prepared once and a pipeline deeper than any case. */
-public final class VertxClient implements Client {
+public final class VertxClient implements Client.Reading, Client.Storing {
   private static final Vertx VERTX =
       Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setPreferNativeTransport(true));
+  private static final Cells<Row, RuntimeException> CELLS =
+      new Cells<>() {
+        @Override
+        public <T> T get(Row row, int index, Class<T> type) {
+          return type.cast(row.getValue(index));
+        }
+
+        @Override
+        public BigDecimal numeric(Row row, int index) {
+          return row.getBigDecimal(index);
+        }
+
+        @Override
+        public int[] int4Array(Row row, int index) {
+          return Cells.unboxed(get(row, index, Integer[].class));
+        }
+      };
 
   private final PgConnection connection;
   private final PreparedQuery<RowSet<Row>> echo;
@@ -60,6 +79,26 @@ public final class VertxClient implements Client {
   }
 
   @Override
+  public void read(Table table, Answer answer) {
+    // A collector sees each row as it comes, so that no RowSet keeps them all.
+    connection
+        .preparedQuery(table.select)
+        .collecting(Collectors.mapping((Row row) -> table.read(CELLS, row), Collectors.toList()))
+        .execute()
+        .map(SqlResult::value)
+        .onComplete(answer::acceptRecords);
+  }
+
+  @Override
+  public void store(List<Table.Mixed> records, Answer answer) {
+    connection
+        .preparedQuery(Sql.INSERT_RECORD)
+        .executeBatch(records.stream().map(VertxClient::tuple).toList())
+        .map(VertxClient::sumOfCounts)
+        .onComplete(answer::accept);
+  }
+
+  @Override
   public void close() {
     connection.close().await();
   }
@@ -73,6 +112,19 @@ public final class VertxClient implements Client {
         transaction.stream().map(query -> query.execute(Tuple.of(firstValue))).toList();
     return Future.all(results)
         .map(all -> results.stream().map(Future::result).mapToInt(SqlResult::rowCount).sum());
+  }
+
+  private static Tuple tuple(Table.Mixed item) {
+    return Tuple.of(
+        item.id(),
+        item.serial(),
+        item.weight(),
+        item.active(),
+        item.name(),
+        item.price(),
+        item.token(),
+        item.due(),
+        item.seen());
   }
 
   private static int sumOfRows(RowSet<Row> rows) {

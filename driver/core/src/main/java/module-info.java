@@ -6,6 +6,7 @@ module dev.penstock.driver {
   requires transitive dev.penstock.adba;
   requires com.ongres.scram.client;
   requires java.logging;
+  requires jdk.net;
   requires static org.jspecify;
 
   exports dev.penstock;

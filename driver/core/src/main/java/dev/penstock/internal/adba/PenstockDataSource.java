@@ -2,8 +2,10 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.config.PenstockDataSourceProperty;
 import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.pool.PoolLimits;
 import dev.penstock.internal.settings.PropertyValues;
 import dev.penstock.internal.settings.SessionSettings;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,13 +51,21 @@ final class PenstockDataSource implements DataSource {
     int size = intOr(properties.get(AdbaDataSourceProperty.MAX_RESOURCES), defaultSize);
     pool =
         new Pool(
-            size,
-            intOr(properties.get(AdbaDataSourceProperty.MAX_IDLE_RESOURCES), size),
-            intOr(properties.get(PenstockDataSourceProperty.NETWORK_THREADS), 0));
+            new PoolLimits(
+                size,
+                intOr(properties.get(AdbaDataSourceProperty.MAX_IDLE_RESOURCES), size),
+                intOr(properties.get(PenstockDataSourceProperty.NETWORK_THREADS), 0),
+                duration(properties, PenstockDataSourceProperty.MAX_LIFETIME),
+                duration(properties, PenstockDataSourceProperty.IDLE_TIMEOUT)));
     credits = requestHook == null ? null : new Credits(requestHook);
     if (credits != null) {
       credits.grant(size);
     }
+  }
+
+  private static Duration duration(
+      Map<DataSourceProperty, @Nullable Object> properties, DataSourceProperty property) {
+    return (Duration) Objects.requireNonNullElse(properties.get(property), property.defaultValue());
   }
 
   private static int intOr(@Nullable Object value, int otherwise) {

@@ -11,6 +11,7 @@ import dev.penstock.internal.front.Mailbox;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.pool.PoolLimits;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
@@ -58,7 +59,7 @@ final class Channels {
   private final Engine engine;
 
   /** It keeps nothing idle. The second place is for while an old connection is being closed. */
-  private final Pool pool = new Pool(2, 0, 0);
+  private final Pool pool = new Pool(new PoolLimits(2, 0, 0, Duration.ZERO, Duration.ZERO));
 
   private final Mailbox callbacks;
   private @Nullable Lane lane;
@@ -73,6 +74,9 @@ final class Channels {
 
   CompletableFuture<Listening> listen(
       String channel, Consumer<Notification> onNotification, Runnable onMissed) {
+    if (engine.isPooled()) {
+      return CompletableFuture.failedFuture(Verbs.notThroughPooler("listen()"));
+    }
     int length = channel.getBytes(UTF_8).length;
     if (length == 0 || length > LONGEST_NAME || !Unicode.fitsCString(channel)) {
       throw new IllegalArgumentException("A channel's name must have 1 to 63 bytes, and no NUL.");

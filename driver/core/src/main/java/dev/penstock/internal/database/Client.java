@@ -38,8 +38,13 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   final @Nullable PenstockException defectOf(Sql sql) {
-    PenstockException misuse = Verbs.misuse(sql.text(), isPinned());
+    PenstockException misuse = misuse(sql.text());
     return misuse == null ? sql.defect() : misuse;
+  }
+
+  private @Nullable PenstockException misuse(String sql) {
+    PenstockException misuse = Verbs.misuse(sql, isPinned());
+    return misuse == null && engine.isPooled() ? Verbs.misuseThroughPooler(sql) : misuse;
   }
 
   /** Starts a job, or fails it with its defect. */
@@ -85,7 +90,8 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   private <T> CompletableFuture<List<T>> batch(BatchJob<T> job, Iterable<?> elements) {
-    RuntimeException defect = Verbs.misuse(job.sql(), isPinned());
+    RuntimeException defect = Verbs.misuseInBatch(job.sql());
+    defect = defect == null ? misuse(job.sql()) : defect;
     defect = defect == null ? job.fill(Objects.requireNonNull(elements, "elements")) : defect;
     if (defect == null && job.batchSize() == 0) {
       job.deliver(job.value(), null);

@@ -48,6 +48,7 @@ final class CopyInJob extends Job<Long> implements CopyIn {
   // The worker's side.
 
   private void produce() {
+    lane().feeder = Thread.currentThread();
     try {
       upload.writeTo(this);
       passOn(1);
@@ -158,6 +159,9 @@ final class CopyInJob extends Job<Long> implements CopyIn {
   @Override
   void deliver(@Nullable Long value, @Nullable Throwable failure) {
     ended = true;
+    if (isSent()) {
+      lane().feeder = null;
+    }
     room.release();
     BlockingReader<?> subscriber = reader;
     if (subscriber != null && failure != null) {

@@ -83,8 +83,11 @@ final class Download {
     PenstockException refusal = engine.admit(0, client instanceof Database);
     job.open();
     client.submit(job, refusal == null ? Verbs.notCopy(job.sql(), false) : refusal, null);
-    if (refusal != null) {
-      engine.complete(result, null, refusal);
+    if (job.isWithdrawn()) {
+      job.result.whenComplete((count, failure) -> engine.complete(result, count, failure));
+      if (refusal == null) {
+        engine.finish(0);
+      }
       return result;
     }
     result.whenComplete((count, failure) -> rows.close());

@@ -87,6 +87,11 @@ final class Engine implements Stage.Owner {
     }
   }
 
+  /** Whether the other end pools by transaction. */
+  boolean isPooled() {
+    return settings.connection().pooler() != null;
+  }
+
   static PenstockException closedFailure() {
     return Failures.of(Failures.NO_CONNECTION, "The Database is closed.");
   }

@@ -86,6 +86,11 @@ abstract class Job<T extends @Nullable Object> implements Request {
     return false;
   }
 
+  /** Whether all that is ahead of it must be answered before it is sent. */
+  boolean needsIdleLane() {
+    return false;
+  }
+
   /** It is about to be sent. */
   void onStart(Lane on) {}
 
@@ -246,7 +251,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
       if (owner != null) {
         owner.onFailure(unknown);
       }
-      lane().dropIfAbandoned();
+      lane().onAbandoned();
       settle(null, unknown);
     }
   }
@@ -312,9 +317,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
   /** Returns false if its outcome has already been reported. */
   private boolean leaveLane() {
     answered = true;
-    Lane on = lane();
-    on.remove(this);
-    on.dropIfAbandoned();
+    lane().remove(this);
     return !abandoned;
   }
 
@@ -324,8 +327,12 @@ abstract class Job<T extends @Nullable Object> implements Request {
       timer = null;
       pending.cancel(false);
     }
+    Throwable reported = failure == null ? null : Engine.withCaller(failure, caller);
+    if (reported != null && owner != null) {
+      owner.claim(reported);
+    }
     try {
-      deliver(value, failure == null ? null : Engine.withCaller(failure, caller));
+      deliver(value, reported);
     } finally {
       if (admittedSize >= 0) {
         engine.finish(admittedSize);

@@ -5,6 +5,7 @@ import dev.penstock.internal.front.Mailbox;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.pool.Pool;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Request;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -24,11 +25,15 @@ class Lane implements Connection.Listener {
   /** Oldest first. */
   final ArrayDeque<Job<?>> inFlight = new ArrayDeque<>();
 
+  /** The thread that is reading the source of a COPY on this lane. */
+  volatile @Nullable Thread feeder;
+
   private final ArrayDeque<Job<?>> unsent = new ArrayDeque<>();
   private final ArrayDeque<Runnable> onIdle = new ArrayDeque<>();
   private final Engine engine;
   private final Pool pool;
   private @Nullable PenstockException loss;
+  private boolean anyAbandoned;
   private boolean sending;
 
   private boolean released;
@@ -162,7 +167,9 @@ class Lane implements Connection.Listener {
   }
 
   private boolean takesMore() {
-    return connection.isReady() && (inFlight.isEmpty() || !inFlight.getLast().isBarrier());
+    return connection.isReady()
+        && (inFlight.isEmpty()
+            || !(inFlight.getLast().isBarrier() || unsent.element().needsIdleLane()));
   }
 
   private void send(Job<?> job) {
@@ -182,17 +189,31 @@ class Lane implements Connection.Listener {
   final void remove(Job<?> job) {
     inFlight.remove(job);
     onEnded(job);
+    dropIfAbandoned();
+  }
+
+  final void onAbandoned() {
+    anyAbandoned = true;
+    dropIfAbandoned();
   }
 
   /** A connection that nobody is waiting on any more may be dead, and is not worth the wait. */
-  final void dropIfAbandoned() {
-    Job<?> oldest = inFlight.peek();
-    if (oldest != null && oldest.isAbandoned() && inFlight.stream().allMatch(Job::isAbandoned)) {
+  private void dropIfAbandoned() {
+    if (anyAbandoned && !isWorthWaitingFor()) {
       abort(
           Failures.of(
               Failures.CONNECTION_LOST,
               "The connection was closed, as a statement on it was long overdue."));
     }
+  }
+
+  /** A transaction with a statement that was given up on can only roll back. */
+  private boolean isWorthWaitingFor() {
+    anyAbandoned = inFlight.stream().anyMatch(Job::isAbandoned);
+    return !anyAbandoned
+        || (inFlight.stream().anyMatch(job -> !job.isAbandoned())
+            && inFlight.stream()
+                .noneMatch(job -> job.isAbandoned() && job.scope() == Request.Scope.TRANSACTION));
   }
 
   /** Deals with a job that can no longer be sent here. */

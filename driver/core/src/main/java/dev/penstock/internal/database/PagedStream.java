@@ -21,6 +21,7 @@ final class PagedStream<T> implements Flow.Subscription {
 
   private final class Page extends RowsJob<T, List<T>> {
     private final boolean first;
+    private final long resumes = transaction.resumes();
 
     Page(boolean first) {
       super(PagedStream.this.transaction.engine, sql, mapping, false, rows -> rows);
@@ -40,7 +41,7 @@ final class PagedStream<T> implements Flow.Subscription {
     @Override
     void deliver(@Nullable List<T> rows, @Nullable Throwable failure) {
       boolean more = tag().equals(CommandTag.SUSPENDED);
-      mailbox.execute(() -> onPage(first, rows, more, failure));
+      mailbox.execute(() -> onPage(this, rows, more, failure));
     }
   }
 
@@ -92,9 +93,10 @@ final class PagedStream<T> implements Flow.Subscription {
   }
 
   private void onPage(
-      boolean first, @Nullable List<T> rows, boolean more, @Nullable Throwable failure) {
+      Page answered, @Nullable List<T> rows, boolean more, @Nullable Throwable failure) {
     // It met a savepoint that had failed and was yet to be rolled back. The portal is unharmed.
-    if (!first
+    if (!answered.first
+        && transaction.wasSuspendedSince(answered.resumes)
         && Failures.hasState(failure, Failures.TRANSACTION_FAILED)
         && transaction.isSound()) {
       transaction.whenResumed(() -> transaction.submitPage(new Page(false), deadline));

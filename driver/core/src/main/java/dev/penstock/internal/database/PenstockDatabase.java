@@ -70,6 +70,13 @@ final class PenstockDatabase extends Client implements Database {
   }
 
   private Bracket sessionBracket() {
+    if (engine.isPooled()) {
+      return new Bracket(
+          engine,
+          1,
+          true,
+          () -> CompletableFuture.failedFuture(Verbs.notThroughPooler("session()")));
+    }
     return borrowing(Use.SESSION, 1, lane -> Span.session(engine, lane));
   }
 

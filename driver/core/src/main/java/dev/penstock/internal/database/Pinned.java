@@ -8,7 +8,10 @@ import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Portal;
 import dev.penstock.internal.protocol.Request;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,6 +31,11 @@ final class Pinned extends Client {
 
     volatile boolean metStaleStatement;
     volatile boolean changedSchema;
+    volatile boolean mayHaveCommitted;
+
+    /** Its own statements' failures that say they may have run, which a rollback makes untrue. */
+    final Set<Throwable> uncertain =
+        Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   }
 
   final Lane lane;
@@ -40,6 +48,7 @@ final class Pinned extends Client {
   private final List<Runnable> onResume = new ArrayList<>();
   private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
   private @Nullable StreamJob<?> reader;
+  private long resumes;
   private boolean suspended;
   private boolean dead;
 
@@ -83,6 +92,10 @@ final class Pinned extends Client {
     if (dead) {
       String message = "The %s has ended. Finish its work before its body's stage completes.";
       return Failures.of(Failures.WRONG_TRANSACTION, message.formatted(kind));
+    } else if (lane.feeder == Thread.currentThread()) {
+      String message =
+          "The source of a COPY cannot use the connection that the COPY is on. Use INSERT ... SELECT, or read from the Database.";
+      return Failures.of(Failures.CONNECTION_BUSY, message);
     } else if (job != null && job.form() == Request.Form.FETCH) {
       return null;
     } else if (suspended) {
@@ -177,10 +190,21 @@ final class Pinned extends Client {
     List<Runnable> tasks;
     synchronized (this) {
       suspended = false;
+      resumes++;
       tasks = List.copyOf(onResume);
       onResume.clear();
     }
     tasks.forEach(Runnable::run);
+  }
+
+  /** How many transactions inside it have ended. */
+  synchronized long resumes() {
+    return resumes;
+  }
+
+  /** Whether one has been open inside it at any time since {@link #resumes} gave this count. */
+  synchronized boolean wasSuspendedSince(long count) {
+    return suspended || resumes != count;
   }
 
   /** Runs a task once no transaction is open inside it. */
@@ -217,6 +241,14 @@ final class Pinned extends Client {
   void onFailure(RuntimeException failure) {
     if (isTransaction() && !Failures.hasState(failure, Failures.TRANSACTION_FAILED)) {
       firstFailure.compareAndSet(null, failure);
+      claim(failure);
+    }
+  }
+
+  /** Notes that a failure is one of its own statements'. */
+  void claim(Throwable failure) {
+    if (block != null && failure instanceof PenstockException reported && reported.mayHaveRun()) {
+      block.uncertain.add(failure);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Any number of statements. It may not leave the connection in another transaction, or in none. */
@@ -53,6 +54,8 @@ final class ScriptJob extends Job<Void> {
   public void onFailure(RuntimeException failure) {
     if (lane().connection.isOpen()) {
       checkTransaction();
+    } else if (owner != null && owner.block != null) {
+      owner.block.mayHaveCommitted = true;
     }
     super.onFailure(failure);
   }
@@ -74,6 +77,7 @@ final class ScriptJob extends Job<Void> {
       PenstockException ended =
           Failures.uncertain(Failures.INVALID_TRANSACTION_END, message, sql(), null);
       owner.onBroken(ended);
+      Objects.requireNonNull(owner.block).mayHaveCommitted = true;
       return ended;
     } else if (!backend.inTransaction()) {
       return null;

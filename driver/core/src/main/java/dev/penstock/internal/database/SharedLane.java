@@ -2,8 +2,12 @@ package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.net.EventLoop;
+import dev.penstock.internal.pool.Pool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** A lane that pipelines the statements of many callers, and tells them how it is doing. */
 final class SharedLane extends Lane {
@@ -18,6 +22,9 @@ final class SharedLane extends Lane {
   private final AtomicInteger load = new AtomicInteger();
 
   private volatile long overdueAt = NOTHING_IN_FLIGHT;
+  private final Pool pool;
+  private EventLoop.@Nullable Timer idleCheck;
+  private long lastUsed = System.nanoTime();
   private long roundTrip;
   private boolean progressed;
 
@@ -25,6 +32,26 @@ final class SharedLane extends Lane {
     super(engine, engine.pool, connection);
     this.lanes = lanes;
     roundTrip = connection.roundTripNanos();
+    pool = engine.pool;
+    checkIdle();
+  }
+
+  /** Retires the connection if it has gone unused for too long, or else looks again later. */
+  private void checkIdle() {
+    long limit = Durations.toNanos(pool.limits().idleTimeout());
+    long left = load() > 0 ? limit : lastUsed + limit - System.nanoTime();
+    if (limit > 0 && left > 0) {
+      idleCheck = connection.loop().schedule(left, this::checkIdle);
+    } else if (limit > 0) {
+      pool.retire(connection);
+    }
+  }
+
+  private void leave() {
+    if (idleCheck != null) {
+      idleCheck.cancel();
+    }
+    lanes.onGone(this);
   }
 
   int load() {
@@ -52,7 +79,8 @@ final class SharedLane extends Lane {
   @Override
   void onEnded(Job<?> job) {
     if (inFlight.isEmpty() && job.isSent()) {
-      roundTrip = Math.min(roundTrip, System.nanoTime() - job.since);
+      lastUsed = System.nanoTime();
+      roundTrip = Math.min(roundTrip, lastUsed - job.since);
     }
     watchOldest();
     load.decrementAndGet();
@@ -85,11 +113,11 @@ final class SharedLane extends Lane {
   @Override
   public void onLost(PenstockException cause) {
     super.onLost(cause);
-    lanes.onGone(this);
+    leave();
   }
 
   @Override
   void onReleased() {
-    lanes.onGone(this);
+    leave();
   }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,8 @@ final class SharedLanes {
 
   /** How long to make do with the lanes there are, after the server has refused another. */
   private static final Duration BACK_OFF = Duration.ofSeconds(1);
+
+  private static final long SWEEP_GAP = TimeUnit.MILLISECONDS.toNanos(10);
 
   private final Engine engine;
   private final Pool pool;
@@ -113,15 +116,20 @@ final class SharedLanes {
   private void balance(@Nullable SharedLane moving) {
     List<Runnable> actions = new ArrayList<>();
     synchronized (this) {
+      lanes.stream()
+          .filter(lane -> pool.isRetired(lane.connection))
+          .forEach(lane -> giveBack(lane, actions));
       handOut(moving, actions);
       grow(actions);
       if (pool.isShort()) {
         giveOneBack(actions);
       }
-      if (anyWaiting && !sweepDue && connecting == 0) {
+      if (anyWaiting && !sweepDue) {
         sweepDue = true;
         long waited = System.nanoTime() - waiting.element().since;
-        engine.workers.after(patience.minusNanos(waited), this::sweep);
+        engine.workers.after(
+            Duration.ofNanos(Math.max(Durations.toNanos(patience) - waited, SWEEP_GAP)),
+            this::sweep);
       }
     }
     actions.forEach(Runnable::run);
@@ -183,12 +191,19 @@ final class SharedLanes {
               List<Runnable> actions = new ArrayList<>();
               synchronized (this) {
                 countDown.run();
+                if (lanes.isEmpty() && (failure == null || connecting == 0)) {
+                  backingOff = false;
+                }
                 if (failure instanceof PenstockException refused) {
                   onRefused(refused, actions);
                 } else if (failure == null && closed) {
                   actions.add(lane::release);
                 } else if (failure == null) {
                   lanes = Stream.concat(lanes.stream(), Stream.of(lane)).toList();
+                  handOut(
+                      lane,
+                      actions); // even if it is already retired, or a short lifetime would starve
+                  // the work
                 }
               }
               actions.forEach(Runnable::run);
@@ -200,7 +215,8 @@ final class SharedLanes {
     if (lanes.isEmpty() && connecting == 0) {
       waiting.forEach(job -> actions.add(() -> job.withdraw(refused)));
       waiting.clear();
-      backingOff = false;
+    } else if (lanes.isEmpty()) {
+      backingOff = true; // until those under way have said whether the server is there
     } else if (!backingOff) {
       backingOff = true;
       engine.workers.after(
@@ -224,11 +240,15 @@ final class SharedLanes {
     if (lightest != null
         && lanes.size() > keptBack
         && (leaving.isEmpty() || lightest.load() == 0)) {
-      remove(lightest);
-      leaving.add(lightest);
-      actions.add(lightest::release);
+      giveBack(lightest, actions);
       grow(actions);
     }
+  }
+
+  private void giveBack(SharedLane lane, List<Runnable> actions) {
+    remove(lane);
+    leaving.add(lane);
+    actions.add(lane::release);
   }
 
   private void remove(SharedLane gone) {
@@ -253,8 +273,12 @@ final class SharedLanes {
     synchronized (this) {
       sweepDue = false;
       count = waiting.size();
-      long cutOff = System.nanoTime() - Durations.toNanos(patience);
-      while (connecting == 0 && !waiting.isEmpty() && waiting.element().since - cutOff <= 0) {
+      // The first connection is waited for, as its failure says more. A later one has a moment.
+      long grace = connecting == 0 ? 0 : BACK_OFF.toNanos();
+      long cutOff = System.nanoTime() - Durations.toNanos(patience) - grace;
+      while ((connecting == 0 || !lanes.isEmpty())
+          && !waiting.isEmpty()
+          && waiting.element().since - cutOff <= 0) {
         late.add(waiting.remove());
       }
     }

@@ -124,8 +124,10 @@ abstract class Span {
         @Nullable CommandTag tag,
         @Nullable Throwable endFailure,
         @Nullable Throwable bodyFailure) {
-      if (tag != null && tag.text().equals("COMMIT")) {
-        if (Objects.requireNonNull(client.block).changedSchema) {
+      Pinned.Block block = Objects.requireNonNull(client.block);
+      // After a failed BEGIN there is nothing to commit, which the server also calls COMMIT.
+      if (tag != null && tag.text().equals("COMMIT") && block.broken == null) {
+        if (block.changedSchema) {
           client.engine.schemaVersion.incrementAndGet(); // only now do the other connections see it
         }
         return null;
@@ -140,9 +142,10 @@ abstract class Span {
       if (cause == null) {
         return Failures.of(Failures.TRANSACTION_FAILED, "The server rolled the transaction back.");
       }
-      // Whatever a statement did has been undone, unless a script committed it.
-      boolean undone = !Failures.hasState(client.obstacle(), Failures.INVALID_TRANSACTION_END);
-      return undone && cause instanceof PenstockException reported && reported.mayHaveRun()
+      // What its own statements did has been undone, unless a script committed it.
+      return !block.mayHaveCommitted
+              && cause instanceof PenstockException reported
+              && block.uncertain.contains(reported)
           ? Failures.asCertain(reported, reported.getSqlString())
           : cause;
     }

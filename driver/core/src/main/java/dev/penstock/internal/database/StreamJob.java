@@ -104,7 +104,12 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
     return mapping == null ? Use.COPY : Use.STREAM;
   }
 
-  /** A cancel request is safe only with nothing behind it. */
+  /** A cancel request is safe only for a statement that is alone in flight. */
+  @Override
+  boolean needsIdleLane() {
+    return scope() != Scope.TRANSACTION;
+  }
+
   @Override
   boolean isBarrier() {
     return true;

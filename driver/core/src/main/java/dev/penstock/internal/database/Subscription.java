@@ -15,7 +15,9 @@ import java.util.function.Consumer;
 @SuppressWarnings("FutureReturnValueIgnored") // the callback here does not throw
 final class Subscription implements Listening {
   /** A listener that falls further behind is told that it has missed notifications. */
-  private static final int MOST_WAITING = 65_536;
+  private static final int MOST_BYTES_WAITING = 16 << 20;
+
+  private static final int OVERHEAD = 128;
 
   final String channel;
   final CompletableFuture<Listening> started;
@@ -75,14 +77,15 @@ final class Subscription implements Listening {
   }
 
   void offer(Notification notification) {
-    if (waiting.get() >= MOST_WAITING) {
+    if (waiting.get() >= MOST_BYTES_WAITING) {
       reportMissed();
       return;
     }
-    waiting.incrementAndGet();
+    int size = OVERHEAD + notification.payload().length();
+    waiting.addAndGet(size);
     callbacks.execute(
         () -> {
-          waiting.decrementAndGet();
+          waiting.addAndGet(-size);
           call(() -> onNotification.accept(notification));
         });
   }

@@ -4,31 +4,41 @@ import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** A cancel request, on a socket of its own. The server hangs up once it has acted on it. */
+/**
+ * A cancel request, on a socket of its own that is encrypted if its connection is. The server hangs
+ * up once it has acted on it.
+ */
 final class CancelRequest {
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(5);
 
   private final WireBuffer out = new WireBuffer();
+  private final MessageReader in = new MessageReader();
+  private final Endpoint server;
   private final Consumer<Boolean> onDone;
   private final EventLoop.Timer timer;
   private @Nullable Link link;
+  private boolean secured;
+  private boolean finished;
 
   /** {@code onDone} hears true when the request can no longer strike, and false if it still may. */
-  private CancelRequest(EventLoop loop, Consumer<Boolean> onDone) {
+  private CancelRequest(EventLoop loop, Endpoint server, Consumer<Boolean> onDone) {
+    this.server = server;
     this.onDone = onDone;
     timer = loop.schedule(PATIENCE, () -> finish(out.size() > 0));
   }
 
-  static void send(EventLoop loop, InetSocketAddress server, byte[] key, Consumer<Boolean> onDone) {
-    CancelRequest request = new CancelRequest(loop, onDone);
+  static void send(EventLoop loop, Endpoint server, byte[] key, Consumer<Boolean> onDone) {
+    CancelRequest request = new CancelRequest(loop, server, onDone);
     Frontend.cancelRequest(request.out, key);
     try {
-      request.link = new Link(loop, server, request::onReady);
+      request.link = new Link(loop, server.address(), Keepalive.OFF, request::onReady);
     } catch (IOException e) {
       request.finish(true);
     }
@@ -36,18 +46,36 @@ final class CancelRequest {
 
   private void onReady() {
     try {
-      if (link != null && link.finishConnect()) {
+      if (!finished && link != null && link.finishConnect() && isSecured(link)) {
         link.write(out);
-        if (link.read(new MessageReader()) < 0) {
+        if (link.read(in) < 0 || in.size() > 0) {
           finish(true);
         }
       }
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       finish(true);
     }
   }
 
+  private boolean isSecured(Link on) throws IOException {
+    Supplier<SSLEngine> engines = server.engines();
+    if (engines == null || secured) {
+      return true;
+    } else if (on.engine() == null) {
+      Link.Answer answer = server.directTls() ? Link.Answer.YES : on.askForTls();
+      if (answer == Link.Answer.PENDING) {
+        return false;
+      } else if (answer == Link.Answer.NO) {
+        throw new SSLException("the key must not travel in the clear");
+      }
+      on.startTls(engines.get());
+    }
+    secured = on.handshake(in);
+    return secured;
+  }
+
   private void finish(boolean spent) {
+    finished = true;
     timer.cancel();
     if (link != null) {
       link.close(false);

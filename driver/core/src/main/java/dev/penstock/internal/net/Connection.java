@@ -4,7 +4,6 @@ import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Login;
 import dev.penstock.internal.protocol.Pipeline;
 import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.wire.Frontend;
@@ -13,7 +12,6 @@ import dev.penstock.internal.wire.ProtocolViolation;
 import dev.penstock.internal.wire.WireBuffer;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,37 +37,45 @@ public final class Connection {
     default void onNotification(Notification notification) {}
   }
 
-  private final MessageReader in = new MessageReader();
+  /** Whoever owns the connection, between its users too. */
+  public interface Keeper {
+    void onClosed(Connection connection);
+
+    /** Its server is no longer of the kind that was asked for. Called once. */
+    void onWrongKind(Connection connection);
+  }
+
   private final WireBuffer out = new WireBuffer();
   private final CompletableFuture<Connection> opened = new CompletableFuture<>();
   private final Gathering gathering = new Gathering();
   private final Runnable flush = this::flush;
   private final EventLoop loop;
   private final ConnectionSettings settings;
-  private final Consumer<Connection> onClosed;
+  private final Keeper keeper;
   private final Pipeline pipeline;
   private final Watchdog watchdog;
   private final SilenceAlarm silence;
   private Listener listener = Listener.NOBODY;
-  private @Nullable Dialer dialer;
+  private MessageReader in = new MessageReader();
+  private @Nullable Connector connector;
   private @Nullable Link link;
-  private @Nullable Login login;
-  private EventLoop.@Nullable Timer loginDeadline;
-  private long greetedAt;
+  private volatile @Nullable Endpoint endpoint;
+  private HostKind kind = HostKind.ANY;
   private long roundTripNanos;
   private boolean flushDue;
   private boolean used;
   private boolean closed;
 
-  public Connection(EventLoop loop, ConnectionSettings settings, Consumer<Connection> onClosed) {
+  public Connection(EventLoop loop, ConnectionSettings settings, Keeper keeper) {
     this.loop = loop;
     this.settings = settings;
-    this.onClosed = onClosed;
+    this.keeper = keeper;
     pipeline =
         new Pipeline(
             out,
             settings.statementCacheSize(),
             settings.types(),
+            settings.pooler(),
             notification -> listener.onNotification(notification));
     watchdog = new Watchdog(this, pipeline, loop);
     silence = new SilenceAlarm(loop, settings.networkTimeout(), this::die);
@@ -88,15 +94,24 @@ public final class Connection {
         });
     loop.execute(
         () -> {
-          if (!settings.connectTimeout().isZero()) {
-            String late = "no login within CONNECT_TIMEOUT, " + settings.connectTimeout();
-            loginDeadline =
-                loop.schedule(
-                    Durations.toNanos(settings.connectTimeout()),
-                    () -> die(new SocketTimeoutException(late)));
+          if (!closed) {
+            connector = new Connector(loop, settings, backend(), this::onOpened, this::die);
+            connector.next();
           }
-          onSocketReady();
         });
+  }
+
+  private void onOpened(Attempt attempt, HostKind foundAs) {
+    connector = null;
+    link = attempt.link();
+    in = attempt.in;
+    endpoint = attempt.endpoint();
+    kind = foundAs;
+    roundTripNanos = attempt.roundTripNanos();
+    link.onReady(this::onSocketReady);
+    link.setReading(false);
+    opened.complete(this);
+    resumeReading(); // more may have come with the end of the login
   }
 
   public EventLoop loop() {
@@ -111,9 +126,16 @@ public final class Connection {
     return pipeline.backend();
   }
 
-  /** How long the server's first answer took, which is a round trip and then some. */
+  /** Roughly how long a round trip to the server takes. */
   public long roundTripNanos() {
     return roundTripNanos;
+  }
+
+  /** Whether both reached the same address. Any thread may call this. */
+  public boolean sharesServerWith(Connection other) {
+    Endpoint mine = endpoint;
+    Endpoint theirs = other.endpoint;
+    return mine != null && theirs != null && mine.address().equals(theirs.address());
   }
 
   public boolean isOpen() {
@@ -173,7 +195,7 @@ public final class Connection {
 
   /** Says goodbye to the server. Nothing should be in flight. */
   public void close() {
-    if (opened.isDone()) {
+    if (link != null && !closed) {
       Frontend.terminate(out);
       flush();
     }
@@ -191,19 +213,18 @@ public final class Connection {
 
   void sendCancel(Consumer<Boolean> onDone) {
     byte[] key = backend().cancelKey();
-    if (link == null || key == null) {
+    Endpoint server = endpoint;
+    if (server == null || key == null) {
       onDone.accept(true);
     } else {
-      CancelRequest.send(loop, link.address, key, onDone);
+      CancelRequest.send(loop, server, key, onDone);
     }
   }
 
   private void onSocketReady() {
     try {
-      if (closed) {
+      if (closed || link == null) {
         return;
-      } else if (link == null) {
-        dial();
       } else if (link.isReading()) {
         read(link);
       }
@@ -213,26 +234,13 @@ public final class Connection {
     }
   }
 
-  private void dial() throws IOException {
-    if (dialer == null) {
-      dialer = new Dialer(loop, settings.host(), settings.port(), this::onSocketReady);
-    }
-    link = dialer.poll();
-    if (link != null) {
-      greetedAt = System.nanoTime();
-      login = new Login(out, backend(), settings.user(), settings.password(), settings.startup());
-    }
-  }
-
   private int read(Link from) throws IOException {
     int count = from.read(in);
     if (count < 0) {
       throw new EOFException("the server closed it");
     } else if (count > 0) {
       silence.reset();
-      if (roundTripNanos == 0) {
-        roundTripNanos = System.nanoTime() - greetedAt;
-      }
+
       dispatch(from);
       gathering.onRead(count, pipeline.inFlight());
     }
@@ -245,20 +253,28 @@ public final class Connection {
       MessageReader next = pipeline.source(in);
       if (!next.open()) {
         break;
-      } else if (login == null) {
-        wantsMore = pipeline.receive(next);
-      } else if (login.receive(in)) {
-        login = null;
-        cancelLoginDeadline();
-        opened.complete(this);
       }
+      if (next.type() == 'Z' && kind != HostKind.ANY) {
+        checkKind(); // before a failure is reported, so that a retry goes elsewhere
+      }
+      wantsMore = pipeline.receive(next);
       if (wantsMore) {
         next.consume();
       }
     }
     if (!closed) {
+      in.trim();
       from.setReading(wantsMore);
       flushLater();
+    }
+  }
+
+  private void checkKind() {
+    boolean demotedUnseen =
+        settings.pooler() != null && kind.wantsWrites() && backend().hasRefusedWrite();
+    if (demotedUnseen || kind.objection(backend()) != null) {
+      kind = HostKind.ANY;
+      keeper.onWrongKind(this);
     }
   }
 
@@ -319,15 +335,11 @@ public final class Connection {
     if (failure instanceof ProtocolViolation) {
       reason = "it sent " + failure.getMessage() + ". Is it a PostgreSQL server?";
     }
-    boolean wasOpen = opened.isDone();
-    String message = wasOpen ? "Lost the connection to %s: %s" : "Cannot connect to %s: %s";
-    shutDown(
-        Failures.of(
-            wasOpen ? Failures.CONNECTION_LOST : Failures.CANNOT_CONNECT,
-            message.formatted(settings, reason),
-            null,
-            failure),
-        false);
+    Endpoint server = endpoint;
+    String message =
+        "Lost the connection to %s/%s: %s"
+            .formatted(server == null ? "" : server.host(), settings.database(), reason);
+    shutDown(Failures.of(Failures.CONNECTION_LOST, message, null, failure), false);
   }
 
   /** The one way in which a connection ends. The first cause stands. */
@@ -336,24 +348,17 @@ public final class Connection {
       return;
     }
     closed = true;
-    cancelLoginDeadline();
     watchdog.stop();
     silence.reset();
     if (link != null) {
       link.close(reset);
-    } else if (dialer != null) {
-      dialer.close();
+    } else if (connector != null) {
+      connector.close();
     }
-    onClosed.accept(this);
+    keeper.onClosed(this);
     opened.completeExceptionally(cause);
     listener.onLost(cause);
     pipeline.failAll(cause);
     listener.onProgress();
-  }
-
-  private void cancelLoginDeadline() {
-    if (loginDeadline != null) {
-      loginDeadline.cancel();
-    }
   }
 }

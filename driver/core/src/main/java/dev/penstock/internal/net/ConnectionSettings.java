@@ -1,32 +1,38 @@
 package dev.penstock.internal.net;
 
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that makes one connection differ from another.
  *
  * @param startup the database and the server settings to log in with
- * @param connectTimeout zero is unlimited
+ * @param pooler null unless the other end pools by transaction
  * @param networkTimeout how long the server may be silent while a reply is due; zero is unlimited
  */
 public record ConnectionSettings(
-    String host,
-    int port,
-    String user,
-    @Nullable String password,
+    Route route,
+    Credentials credentials,
+    Tls tls,
     Map<String, String> startup,
-    Duration connectTimeout,
+    @Nullable Pooler pooler,
     Duration networkTimeout,
     int statementCacheSize,
     TypeSettings types) {
 
-  /** The server and the database, and never the password. */
+  String database() {
+    return startup.getOrDefault("database", credentials.user());
+  }
+
+  /** The servers and the database, and never the password. */
   @Override
   public String toString() {
-    return (host.contains(":") ? "[" + host + "]" : host)
-        + (":" + port + "/" + startup.getOrDefault("database", user));
+    return route.hosts().stream().map(Host::toString).collect(Collectors.joining(","))
+        + "/"
+        + database();
   }
 }

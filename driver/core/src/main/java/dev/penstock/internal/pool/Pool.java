@@ -11,11 +11,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * the network, and completes no future while it holds its lock.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-public final class Pool {
+public final class Pool implements Connection.Keeper {
   private static final AtomicInteger POOLS = new AtomicInteger();
 
   private record Waiter(
@@ -31,13 +33,23 @@ public final class Pool {
       Use use,
       boolean fresh,
       long turn,
-      CompletableFuture<Connection> loan) {}
+      CompletableFuture<Connection> loan) {
+    @Override
+    public int hashCode() {
+      return Long.hashCode(turn);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Waiter waiter && waiter.turn == turn;
+    }
+  }
 
   private final Workers workers = new Workers("penstock-pool-" + POOLS.incrementAndGet());
-  private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+  private final Set<Waiter> waiters = new LinkedHashSet<>();
 
   /** Those who want to share. They pass the others when only the one kept back is left. */
-  private final ArrayDeque<Waiter> sharers = new ArrayDeque<>();
+  private final Set<Waiter> sharers = new LinkedHashSet<>();
 
   private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
@@ -47,18 +59,24 @@ public final class Pool {
 
   private final NetworkThreads threads;
   private final int maxSize;
-  private final int maxIdle;
+  private final PoolLimits limits;
+  private final Retirement retirement;
   private int keptBack;
-  private @Nullable Runnable onShortage;
+  private volatile @Nullable Runnable onChange;
   private long turns;
   private volatile boolean hasRoom = true;
   private volatile boolean isShort;
   private volatile boolean closed;
 
-  public Pool(int maxSize, int maxIdle, int networkThreads) {
-    this.maxSize = maxSize;
-    this.maxIdle = maxIdle;
-    threads = new NetworkThreads(networkThreads);
+  public Pool(PoolLimits limits) {
+    this.limits = limits;
+    maxSize = limits.maxSize();
+    threads = new NetworkThreads(limits.networkThreads());
+    retirement = new Retirement(limits, workers, this::retire, this::checkIdle);
+  }
+
+  public PoolLimits limits() {
+    return limits;
   }
 
   public Workers workers() {
@@ -67,10 +85,11 @@ public final class Pool {
 
   /**
    * Keeps a connection back for shared use, unless it is the only one, and returns how many that
-   * is. The task runs whenever the pool changes and {@link #isShort}.
+   * is. The task runs when connections are retired, and whenever the pool changes and {@link
+   * #isShort}.
    */
-  public synchronized int keepBack(Runnable onShortage) {
-    this.onShortage = onShortage;
+  public synchronized int keepBack(Runnable onChange) {
+    this.onChange = onChange;
     keptBack = maxSize > 1 ? 1 : 0;
     return keptBack;
   }
@@ -108,7 +127,7 @@ public final class Pool {
    */
   public CompletableFuture<Connection> acquire(
       ConnectionSettings settings, Use use, boolean fresh, Duration patience) {
-    ArrayDeque<Waiter> queue = use == Use.SHARED ? sharers : waiters;
+    Set<Waiter> queue = use == Use.SHARED ? sharers : waiters;
     Waiter waiter;
     boolean waits;
     List<Runnable> actions;
@@ -132,7 +151,7 @@ public final class Pool {
     return waiter.loan;
   }
 
-  private void expire(ArrayDeque<Waiter> queue, Waiter waiter, Duration patience) {
+  private void expire(Set<Waiter> queue, Waiter waiter, Duration patience) {
     PenstockException failure;
     synchronized (this) {
       if (!queue.remove(waiter)) {
@@ -153,7 +172,7 @@ public final class Pool {
                 Durations.describe(patience),
                 loans.describe(maxSize, waiters.size() + waitingElsewhere),
                 passedOver ? " One is kept back for standalone statements." : "",
-                onShortage == null ? "MAX_RESOURCES" : "maxConnections"));
+                onChange == null ? "MAX_RESOURCES" : "maxConnections"));
   }
 
   /**
@@ -173,13 +192,45 @@ public final class Pool {
           loans.remove(connection);
           if (all.contains(connection)) {
             idle.addFirst(connection);
+            retirement.onIdle(connection);
           }
         });
   }
 
-  private void forget(Connection connection) {
+  /** Sees to it that a connection is closed as soon as its borrower, if any, has finished. */
+  public void retire(Connection connection) {
+    retireAll(connection::equals);
+  }
+
+  @Override
+  public void onWrongKind(Connection connection) {
+    retireAll(
+        other ->
+            other.sharesServerWith(connection)
+                && other.settings().route().equals(connection.settings().route()));
+  }
+
+  private void retireAll(Predicate<Connection> doomed) {
+    change(() -> all.stream().filter(doomed).forEach(retirement::retire));
+    Runnable tell = onChange;
+    if (tell != null) {
+      tell.run();
+    }
+  }
+
+  public boolean isRetired(Connection connection) {
+    return retirement.isRetired(connection);
+  }
+
+  private void checkIdle() {
+    change(() -> retirement.checkIdle(idle.descendingIterator()));
+  }
+
+  @Override
+  public void onClosed(Connection connection) {
     change(
         () -> {
+          retirement.forget(connection);
           all.remove(connection);
           idle.remove(connection);
           loans.remove(connection);
@@ -205,6 +256,12 @@ public final class Pool {
   /** Serves the waiters that can be served, and returns what to do once the lock is released. */
   private List<Runnable> match() {
     List<Runnable> actions = new ArrayList<>();
+    if (retirement.any()) {
+      idle.stream()
+          .filter(retirement::isRetired)
+          .toList()
+          .forEach(old -> actions.add(dismiss(old)));
+    }
     for (Waiter next = nextToServe(); next != null; next = nextToServe()) {
       Waiter waiter = next;
       if (waiter.loan.isDone()) {
@@ -216,18 +273,19 @@ public final class Pool {
         actions.add(() -> lend(reused, waiter));
       } else {
         if (all.size() >= maxSize) {
-          actions.add(retireOldestIdle());
+          actions.add(dismiss(idle.getLast()));
         }
         actions.add(connect(waiter));
       }
     }
-    while (idle.size() > (closed ? 0 : maxIdle)) {
-      actions.add(retireOldestIdle());
+    while (idle.size() > (closed ? 0 : limits.maxIdle())) {
+      actions.add(dismiss(idle.getLast()));
     }
     hasRoom = canServe();
     isShort = hasEligibleWaiter();
-    if (isShort && onShortage != null) {
-      actions.add(onShortage);
+    Runnable tell = onChange;
+    if (isShort && tell != null) {
+      actions.add(tell);
     }
     return actions;
   }
@@ -244,10 +302,15 @@ public final class Pool {
     if (!canServe()) {
       return null;
     }
-    Waiter sharer = sharers.peek();
-    return hasEligibleWaiter() && (sharer == null || waiters.element().turn < sharer.turn)
-        ? waiters.remove()
-        : sharers.poll();
+    Waiter next = sharers.isEmpty() ? null : sharers.iterator().next();
+    Waiter rival = hasEligibleWaiter() ? waiters.iterator().next() : null;
+    if (rival != null && (next == null || rival.turn < next.turn)) {
+      next = rival;
+    }
+    if (next != null) {
+      (next.use == Use.SHARED ? sharers : waiters).remove(next);
+    }
+    return next;
   }
 
   private @Nullable Connection takeIdle(ConnectionSettings settings) {
@@ -261,8 +324,8 @@ public final class Pool {
     return null;
   }
 
-  private Runnable retireOldestIdle() {
-    Connection connection = idle.removeLast();
+  private Runnable dismiss(Connection connection) {
+    idle.removeLastOccurrence(connection);
     all.remove(connection);
     return () -> connection.loop().execute(connection::close);
   }
@@ -270,13 +333,14 @@ public final class Pool {
   private Runnable connect(Waiter waiter) {
     Connection connection;
     try {
-      connection = new Connection(threads.take(), waiter.settings, this::forget);
+      connection = new Connection(threads.take(), waiter.settings, this);
     } catch (IOException | OutOfMemoryError e) {
       String message = "Cannot start a network thread. Set NETWORK_THREADS to share a few.";
       return () ->
           waiter.loan.completeExceptionally(Failures.of(Failures.CANNOT_CONNECT, message, null, e));
     }
     all.add(connection);
+    retirement.onOpened(connection);
     loans.add(connection, waiter.use);
     return () -> {
       connection.open(() -> lend(connection, waiter), waiter.loan::completeExceptionally);

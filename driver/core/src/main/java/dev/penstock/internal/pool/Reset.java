@@ -28,7 +28,11 @@ final class Reset implements Connection.Listener {
     boolean used = connection.wasUsed();
     Reset reset = new Reset(connection);
     connection.setListener(reset);
-    if (!used || !connection.isOpen()) {
+    // Behind a pooler the server process is not this client's to wipe.
+    boolean pooled = connection.settings().pooler() != null;
+    if (!used
+        || !connection.isOpen()
+        || (pooled && !connection.isBusy() && !connection.mayBeInTransaction())) {
       reset.done.complete(true);
     } else if (connection.isBusy()) {
       reset.drop();
@@ -50,16 +54,19 @@ final class Reset implements Connection.Listener {
     } else if (!sent && connection.isReady()) {
       sent = true;
 
-      String sql =
-          (connection.mayBeInTransaction() ? "ROLLBACK; " : "")
-              + WIPE
-              + (connection.backend().hasSqlPrepared() ? "; DEALLOCATE ALL" : "");
+      String sql = connection.settings().pooler() == null ? wipe() : "ROLLBACK";
       CompletableFuture<Boolean> answer = new CompletableFuture<>();
       answer.handle((clean, failure) -> failure == null ? done.complete(true) : drop());
       connection.send(
           new Command(sql, Request.Form.SCRIPT, Request.Scope.ALONE, TIMEOUT_MILLIS, answer));
       connection.backend().forgetSessionStatements();
     }
+  }
+
+  private String wipe() {
+    return (connection.mayBeInTransaction() ? "ROLLBACK; " : "")
+        + WIPE
+        + (connection.backend().hasSqlPrepared() ? "; DEALLOCATE ALL" : "");
   }
 
   private boolean drop() {

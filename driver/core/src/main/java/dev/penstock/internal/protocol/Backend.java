@@ -9,6 +9,7 @@ import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,6 +35,9 @@ public final class Backend {
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
   private boolean isoDates = true;
+  private @Nullable Boolean standby;
+  private boolean readOnly;
+  private boolean refusedWrite;
   private boolean hasSqlPrepared;
   private boolean rolledBack;
   private long transactionEnds;
@@ -55,6 +59,33 @@ public final class Backend {
   /** Whether the last ReadyForQuery was inside a transaction block, failed or not. */
   public boolean inTransaction() {
     return transactionStatus != 'I';
+  }
+
+  public boolean isStandby() {
+    return standby != null && standby;
+  }
+
+  /** Whether its transactions are read-only by default. */
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  /** Whether it has refused a write, which behind a pooler is the only sign of a demotion. */
+  public boolean hasRefusedWrite() {
+    return refusedWrite;
+  }
+
+  boolean knowsRole() {
+    return standby != null;
+  }
+
+  void onRole(@Nullable Boolean isStandby, boolean isReadOnly) {
+    standby = isStandby;
+    readOnly = isReadOnly;
+  }
+
+  void onError(Map<Character, String> fields) {
+    refusedWrite |= Failures.READ_ONLY.equals(fields.get('C'));
   }
 
   /** Grows with each commit, and with each rollback that a BEGIN follows in the same request. */
@@ -141,6 +172,10 @@ public final class Backend {
     }
     if (name.equals("DateStyle")) {
       isoDates = value.startsWith("ISO");
+    } else if (name.equals("in_hot_standby")) {
+      standby = value.equals("on");
+    } else if (name.equals("default_transaction_read_only")) {
+      readOnly = value.equals("on");
     } else if (name.equals("client_encoding") && !value.equals("UTF8")) {
       throw Failures.of(
           Failures.CONNECTION_LOST,
@@ -152,7 +187,7 @@ public final class Backend {
   /** Reads a CommandComplete. The usual repeat of the last tag makes no garbage. */
   CommandTag onCommandComplete(MessageReader in) {
     if (!in.restEquals(lastTagBytes)) {
-      lastTag = new CommandTag(in.peekCstring());
+      lastTag = CommandTag.parse(in.peekCstring());
       lastTagBytes = in.rest();
     }
     switch (lastTag.text()) {

@@ -39,6 +39,9 @@ final class BatchExchange extends Exchange {
           return false;
         }
       } catch (RuntimeException e) {
+        if (description != null) {
+          throw e; // its replies are due, and cannot be told from an element's
+        }
         fail(e);
       }
     }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.internal.wire.ProtocolViolation;
 import jdk.incubator.sql2.Result;
 
 /** What a CommandComplete says, such as {@code INSERT 0 3} or {@code ROLLBACK}. */
@@ -9,6 +10,16 @@ public record CommandTag(String text) implements Result.RowCount {
 
   /** Stands in for the PortalSuspended that ends a page. */
   public static final CommandTag SUSPENDED = new CommandTag("SUSPENDED");
+
+  static CommandTag parse(String text) {
+    CommandTag tag = new CommandTag(text);
+    try {
+      tag.getCount();
+      return tag;
+    } catch (NumberFormatException e) {
+      throw new ProtocolViolation("a command tag whose count is no number");
+    }
+  }
 
   /** The rows changed or selected, or 0 for a command that counts none. */
   @Override

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Detour {
   /** Past this, rows go on with their types unknown, and so can be read only as text. */
-  private static final long MOST_HELD = Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 28);
+  private static final long MOST_HELD = Math.min(Runtime.getRuntime().maxMemory() / 16, 1 << 28);
 
   final MessageReader held = new MessageReader();
   private final Backend backend;
@@ -48,8 +48,8 @@ final class Detour {
   }
 
   /** Sends the next lookup or, with none left, lets go. No segment may be open. */
-  void write(WireBuffer out, int segmentsInFlight) {
-    while (holding && lookup == null) {
+  void write(WireBuffer out, int segmentsInFlight, boolean afterTheirAnswers) {
+    while (holding && lookup == null && (!afterTheirAnswers || segmentsSeen == segmentsInFlight)) {
       Columns columns = unchecked.poll();
       holding = columns != null;
       lookup = columns == null ? null : backend.lookUp(columns);

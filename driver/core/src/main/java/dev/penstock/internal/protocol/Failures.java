@@ -23,6 +23,7 @@ public final class Failures {
   public static final String BAD_CHARACTER = "22021";
   public static final String BAD_TEXT = "22P02";
   public static final String WRONG_TRANSACTION = "25000";
+  public static final String READ_ONLY = "25006";
   public static final String TRANSACTION_FAILED = "25P02";
   public static final String NO_SUCH_STATEMENT = "26000";
   public static final String LOGIN_REFUSED = "28000";
@@ -34,6 +35,7 @@ public final class Failures {
   public static final String LIMIT_EXCEEDED = "54000";
   public static final String CONNECTION_BUSY = "55000";
   public static final String CANCELLED = "57014";
+  public static final String CANNOT_CONNECT_NOW = "57P03";
   public static final String INTERNAL_ERROR = "XX000";
 
   private Failures() {}

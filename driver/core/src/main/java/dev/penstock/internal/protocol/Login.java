@@ -2,88 +2,151 @@ package dev.penstock.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.ongres.scram.client.ScramClient;
-import com.ongres.scram.common.StringPreparation;
-import com.ongres.scram.common.exception.ScramException;
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The conversation from the startup message to the first ReadyForQuery. */
+/**
+ * The conversation from the startup message until the server is ready. A failure's message is a
+ * clause, for the caller to say where it happened.
+ */
 public final class Login {
-  private static final String SCRAM = "SCRAM-SHA-256";
+  private static final String ROLE_QUERY =
+      "select pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::bool";
 
   private final WireBuffer out;
   private final Backend backend;
   private final String user;
-  private final @Nullable String password;
+  private final Supplier<@Nullable Password> passwords;
+  private final LoginRules rules;
+  private final @Nullable X509Certificate certificate;
 
   /** Set from the start of a SCRAM exchange until the server has proved itself. */
-  private @Nullable ScramClient scram;
+  private @Nullable Scram scram;
 
+  private @Nullable Password used;
+  private boolean challenged;
   private boolean authenticated;
 
-  /** Writes the startup message, with these parameters beside the driver's own. */
+  /** The certificate is the server's, or null without TLS. */
   public Login(
       WireBuffer out,
       Backend backend,
       String user,
-      @Nullable String password,
-      Map<String, String> parameters) {
+      Supplier<@Nullable Password> passwords,
+      LoginRules rules,
+      @Nullable X509Certificate certificate) {
     this.out = out;
     this.backend = backend;
     this.user = user;
-    this.password = password;
+    this.passwords = passwords;
+    this.rules = rules;
+    this.certificate = certificate;
+  }
+
+  /** Writes the startup message, with these parameters beside the driver's own. */
+  public void start(Map<String, String> parameters) {
+    backend.onRole(null, false);
     Map<String, String> startup = new LinkedHashMap<>();
     startup.put("user", user);
     // No DateStyle: here it would also override the order of day and month that a database sets.
     startup.put("client_encoding", "UTF8");
-
     startup.putAll(parameters);
     Frontend.startup(out, startup);
   }
 
+  /** Whether acting on the open message may block or take long, to find or stretch a password. */
+  public static boolean isSlow(MessageReader in) {
+    boolean slow = in.type() == 'R' && !Set.of(0, 12).contains(in.int32());
+    in.rewind();
+    return slow;
+  }
+
   /**
-   * Acts on the open message, and returns whether it was the last.
+   * Acts on the open message, and returns whether the server is ready.
    *
    * @throws RuntimeException if the login has failed
    */
   public boolean receive(MessageReader in) {
-    switch (in.type()) {
-      case 'R' -> authenticate(in);
-      case 'S' -> backend.onParameterStatus(in);
-      case 'K' -> backend.onKeyData(in);
-      case 'E' -> throw Failures.fromServer(Failures.readFields(in), null, "");
-      case 'N' -> {}
-      default -> {
-        if (in.type() != 'Z' || !authenticated) {
-          throw in.unexpected();
-        }
-        return true;
+    char type = in.type();
+    if (type == 'E') {
+      throw Failures.fromServer(Failures.readFields(in), null, "");
+    } else if (type == 'R' && !authenticated) {
+      authenticate(in);
+    } else if (type != 'N' && !authenticated) {
+      throw in.unexpected();
+    } else {
+      switch (type) {
+        case 'S' -> backend.onParameterStatus(in);
+        case 'K' -> backend.onKeyData(in);
+        case 'D' -> onRole(in);
+        case 'N', 'T', 'C', 'Z' -> {}
+        default -> throw in.unexpected();
       }
     }
-    return false;
+    return type == 'Z';
+  }
+
+  /**
+   * Asks whether the server is a standby, unless it has said. Returns true if an answer is due.
+   *
+   * @param distrust whether what it has said may be a pooler's old news
+   */
+  public boolean askRole(boolean distrust) {
+    boolean asks = distrust || !backend.knowsRole();
+    if (asks) {
+      Frontend.query(out, ROLE_QUERY);
+    }
+    return asks;
+  }
+
+  private void onRole(MessageReader in) {
+    in.skip(2 + 4); // the count of columns, and the first one's length
+    boolean standby = in.int8() == 't';
+    in.skip(4);
+    backend.onRole(standby, in.int8() == 't');
+  }
+
+  /** Where the password that was sent came from, if one was. */
+  public @Nullable String passwordOrigin() {
+    return used == null ? null : used.origin();
   }
 
   private void authenticate(MessageReader in) {
     int request = in.int32();
     if (scram != null) {
-      continueScram(scram, request, in);
+      scram = scram.receive(request, in, out) ? null : scram;
       return;
+    } else if (request == 0) {
+      if (!challenged) {
+        rules.requireAllowed("none");
+      }
+      authenticated = true;
+      return;
+    } else if (challenged) {
+      throw in.unexpected();
     }
+    challenged = true;
     switch (request) {
-      case 0 -> authenticated = true;
-      case 3 -> Frontend.password(out, password());
+      case 3 -> {
+        rules.requireAllowed("password");
+        Frontend.password(out, password());
+      }
       case 5 -> {
+        rules.requireAllowed("md5");
         String secret = md5(password() + user, new byte[0]);
         Frontend.password(out, "md5" + md5(secret, in.rest()));
       }
@@ -99,51 +162,41 @@ public final class Login {
     for (String name = in.cstring(); !name.isEmpty(); name = in.cstring()) {
       mechanisms.add(name);
     }
-    if (!mechanisms.contains(SCRAM)) {
+    if (!mechanisms.contains(Scram.PLAIN) && !mechanisms.contains(Scram.BOUND)) {
       throw unsupported(String.join(" or ", mechanisms));
-    }
-    scram =
-        ScramClient.builder()
-            .advertisedMechanisms(List.of(SCRAM))
-            .username("*") // the server goes by the startup message
-            .password(password().toCharArray())
-            .stringPreparation(StringPreparation.POSTGRESQL_PREPARATION)
-            .build();
-    Frontend.saslInitialResponse(out, SCRAM, scram.clientFirstMessage().toString().getBytes(UTF_8));
-  }
-
-  private void continueScram(ScramClient client, int request, MessageReader in) {
-    String message = new String(in.rest(), UTF_8);
-    try {
-      if (request == 11) {
-        client.serverFirstMessage(message);
-        Frontend.saslResponse(out, client.clientFinalMessage().toString().getBytes(UTF_8));
-      } else if (request == 12) {
-        client.serverFinalMessage(message);
-        scram = null;
-      } else {
-        throw new IllegalStateException("it left the exchange unfinished");
-      }
-    } catch (ScramException | IllegalStateException | IllegalArgumentException e) {
+    } else if (certificate == null && mechanisms.contains(Scram.BOUND)) {
       throw Failures.of(
           Failures.LOGIN_REFUSED,
-          "The server did not prove through SCRAM that it knows the password: " + e.getMessage());
+          "the server offers channel binding though the connection has no TLS, so something in between has removed it");
     }
+    rules.requireAllowed("scram-sha-256");
+    scram = new Scram(mechanisms, rules.channelBinding(), certificate, this::password, out);
   }
 
   private String password() {
-    if (password == null || password.isEmpty()) {
+    try {
+      used = passwords.get();
+    } catch (RuntimeException e) {
+      // Its message could hold a token.
+      String message = "the source of the password threw " + e.getClass().getName();
+      throw Failures.of(Failures.LOGIN_REFUSED, message, null, e);
+    }
+    if (used == null || used.text().isEmpty()) {
+      used = null;
       throw Failures.of(
           Failures.LOGIN_REFUSED,
-          "The server wants a password for \"%s\". Set the PASSWORD property.".formatted(user));
+          "the server wants a password; give one in the URL, to the builder, in PGPASSWORD or in ~/.pgpass");
+    } else if (!Unicode.fitsCString(used.text())) {
+      throw Failures.of(
+          Failures.LOGIN_REFUSED, "the password holds a NUL or half of a surrogate pair");
     }
-    return password;
+    return used.text();
   }
 
   private static PenstockException unsupported(String method) {
     return Failures.of(
         Failures.LOGIN_REFUSED,
-        "The server asks for %s. Penstock logs in by scram-sha-256, md5, password or trust."
+        "the server asks for %s, but Penstock logs in only by scram-sha-256, md5, password, cert, peer or trust"
             .formatted(method));
   }
 

@@ -28,6 +28,14 @@ public final class Pipeline {
   private final ArrayDeque<Exchange> inFlight = new ArrayDeque<>();
   private final WireBuffer out;
   private final Backend backend;
+  private final @Nullable Pooler pooler;
+
+  /**
+   * Whether each transaction waits for the one before. A PgBouncer too old for prepared statements
+   * can give its server away while it holds the first half of the next.
+   */
+  private final boolean takesTurns;
+
   private final Consumer<Notification> onNotification;
 
   /** The newest exchange, while it has more to write. */
@@ -52,7 +60,10 @@ public final class Pipeline {
       WireBuffer out,
       int statementCacheSize,
       TypeSettings types,
+      @Nullable Pooler pooler,
       Consumer<Notification> onNotification) {
+    this.pooler = pooler;
+    takesTurns = pooler != null && statementCacheSize == 0;
     this.out = out;
     this.backend = new Backend(statementCacheSize, types);
     this.onNotification = onNotification;
@@ -99,11 +110,12 @@ public final class Pipeline {
     if (!segmentOpen) {
       backend.statements.writeCloses(out);
     }
+    parked = request; // if making its exchange throws, failAll finds it there
     Exchange exchange = exchangeFor(request);
     if (exchange.needsQuietLine() && mayBringNewTypes()) {
-      parked = request;
       return;
     }
+    parked = null;
     if (request.scope() == Scope.BEGIN) {
       unansweredBegin = exchange;
     }
@@ -111,8 +123,36 @@ public final class Pipeline {
       mayBeInTransaction = true;
       backend.onUtility(request.sql());
     }
-    fenced = exchange.isFence();
+    if (pooler == null) {
+      fenced = exchange.isFence();
+      start(exchange);
+    } else {
+      startPooled(exchange, pooler);
+    }
+  }
+
+  private void startPooled(Exchange exchange, Pooler through) {
+    Request request = exchange.request;
+    boolean alone = request.scope() == Scope.ALONE;
+    if (alone && opensTransaction(request)) {
+      startSettings(new SettingsExchange(through, ""));
+    }
+    // After anything but a query, only its answer says whether a transaction is open.
+    fenced = exchange.isFence() || (alone && (takesTurns || !exchange.isQuery()));
     start(exchange);
+    if (request.scope() == Scope.BEGIN) {
+      startSettings(new SettingsExchange(through, request.sql()));
+    }
+  }
+
+  private boolean opensTransaction(Request request) {
+    return !backend.inTransaction() && !StatementKind.mayEndTransaction(request.sql());
+  }
+
+  private void startSettings(SettingsExchange settings) {
+    if (!settings.isEmpty()) {
+      start(settings);
+    }
   }
 
   private Exchange exchangeFor(Request request) {
@@ -120,7 +160,11 @@ public final class Pipeline {
       case STATEMENT, COPY_OUT -> escorted(new StatementExchange(request, backend));
       case FETCH -> escorted(new FetchExchange(request));
       case BATCH -> new BatchExchange(request, backend);
-      case SCRIPT -> new ScriptExchange(request, segmentOpen, () -> inFlight.size() == 1);
+      case SCRIPT ->
+          new ScriptExchange(
+              request,
+              segmentOpen || (pooler != null && !pooler.settings().isEmpty()),
+              () -> inFlight.size() == 1);
       case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
     };
   }
@@ -148,11 +192,10 @@ public final class Pipeline {
     write();
     if (detour != null && writer == null) {
       closeSegment();
-      detour.write(out, syncsInFlight);
+      detour.write(out, syncsInFlight, takesTurns);
     }
     Request waiting = parked;
     if (waiting != null && takesRequests() && !mayBringNewTypes()) {
-      parked = null;
       send(waiting);
     }
   }
@@ -163,7 +206,7 @@ public final class Pipeline {
       return;
     }
     writer = null;
-    if (unansweredBegin != null) {
+    if (unansweredBegin != null || exchange instanceof SettingsExchange) {
       Frontend.flush(out);
       return;
     }
@@ -293,6 +336,7 @@ public final class Pipeline {
       throw Failures.fromServer(fields, null, "");
     }
     error = fields;
+    backend.onError(fields);
     exchange.onError(fields);
     if (syncsInFlight == 0) {
       // The server now ignores all until a Sync, so whatever was being written ends here.
@@ -361,7 +405,9 @@ public final class Pipeline {
   }
 
   private static boolean isPlumbing(Exchange exchange) {
-    return exchange instanceof SyncExchange || exchange.request.scope() == Scope.BEGIN;
+    return exchange instanceof SyncExchange
+        || exchange instanceof SettingsExchange
+        || exchange.request.scope() == Scope.BEGIN;
   }
 
   /** Whether a cancel request could hit nothing but this one. */

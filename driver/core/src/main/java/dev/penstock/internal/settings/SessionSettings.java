@@ -4,8 +4,18 @@ import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.net.ConnectionSettings;
+import dev.penstock.internal.net.Credentials;
+import dev.penstock.internal.net.Host;
+import dev.penstock.internal.net.HostKind;
+import dev.penstock.internal.net.Keepalive;
+import dev.penstock.internal.net.Passwords;
+import dev.penstock.internal.net.Route;
+import dev.penstock.internal.net.Tls;
+import dev.penstock.internal.protocol.LoginRules;
+import dev.penstock.internal.protocol.Password;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,6 +38,21 @@ public final class SessionSettings {
   /** The startup message gives these names another meaning, or the driver depends on them. */
   private static final Set<String> NOT_SETTINGS =
       Set.of("", "user", "database", "replication", "client_encoding");
+
+  private static final Tls PLAIN =
+      new Tls(
+          Tls.Mode.DISABLE,
+          false,
+          host -> {
+            throw new IOException("TLS is off");
+          });
+
+  private record FixedPassword(@Nullable Password password) implements Passwords {
+    @Override
+    public @Nullable Password find(Host host) {
+      return password;
+    }
+  }
 
   private final Map<SessionProperty, @Nullable Object> values = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> custom;
@@ -78,15 +103,25 @@ public final class SessionSettings {
       startup.put("default_transaction_isolation", name);
     }
     addServerSettings(startup);
-    return new ConnectionSettings(
-        url.host(),
-        url.port(),
+    String user =
         isSet(AdbaSessionProperty.USER)
             ? text(AdbaSessionProperty.USER)
-            : System.getProperty("user.name"),
-        isSet(AdbaSessionProperty.PASSWORD) ? text(AdbaSessionProperty.PASSWORD) : null,
+            : System.getProperty("user.name");
+    Password password =
+        isSet(AdbaSessionProperty.PASSWORD)
+            ? new Password(text(AdbaSessionProperty.PASSWORD), "the settings")
+            : null;
+    return new ConnectionSettings(
+        new Route(
+            List.of(new Host(url.host(), null, url.port())),
+            HostKind.ANY,
+            false,
+            get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class),
+            new Keepalive(true, 0, 0, 0)),
+        new Credentials(user, new FixedPassword(password), LoginRules.DEFAULT),
+        PLAIN,
         Map.copyOf(startup),
-        get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class),
+        null,
         networkTimeout(),
         get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
         types());
@@ -207,7 +242,7 @@ public final class SessionSettings {
         (property, value) ->
             visible.compute(property, (same, old) -> PropertyValues.copyOf(value)));
     visible.put(AdbaSessionProperty.URL, options.shownUrl);
-    visible.put(AdbaSessionProperty.USER, connection.user());
+    visible.put(AdbaSessionProperty.USER, connection.credentials().user());
     visible.keySet().removeIf(SessionProperty::isSensitive);
     return Collections.unmodifiableMap(visible);
   }

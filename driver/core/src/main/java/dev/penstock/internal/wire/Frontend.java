@@ -6,6 +6,7 @@ import java.util.Map;
 public final class Frontend {
   private static final int PROTOCOL_3_0 = 3 << 16;
   private static final int CANCEL_REQUEST = 1234 << 16 | 5678;
+  private static final int SSL_REQUEST = 1234 << 16 | 5679;
 
   /** The middle of a Bind: the parameters' formats, then their values. */
   public interface Values {
@@ -23,6 +24,10 @@ public final class Frontend {
   /** The key is the body of the server's BackendKeyData. */
   public static void cancelRequest(WireBuffer out, byte[] key) {
     out.beginUntyped().int32(CANCEL_REQUEST).bytes(key).end();
+  }
+
+  public static void sslRequest(WireBuffer out) {
+    out.beginUntyped().int32(SSL_REQUEST).end();
   }
 
   public static void password(WireBuffer out, String password) {

@@ -17,6 +17,8 @@ public final class MessageReader {
   /** The server cannot build a message over 1 GiB. */
   private static final int LONGEST_MESSAGE = (1 << 30) + HEADER;
 
+  private static final int LONGEST_SHORT_MESSAGE = 30_000;
+
   private byte[] data = new byte[INITIAL_CAPACITY];
   private ByteBuffer view = ByteBuffer.wrap(data);
   private int start;
@@ -26,11 +28,15 @@ public final class MessageReader {
 
   /** Room for more bytes. Report how many came to {@link #filled}. */
   public ByteBuffer space() {
+    return space(1);
+  }
+
+  /** Room for at least this many bytes, which must be well under 64 KiB. */
+  public ByteBuffer space(int least) {
     int unread = end - start;
-    if (end == data.length && (unread > data.length / 2 || data.length < LARGEST_READ)) {
-      moveTo(new byte[(int) Math.min(2L * data.length, LONGEST_MESSAGE + HEADER)]);
-    } else if (data.length > LARGEST_READ && unread < INITIAL_CAPACITY) {
-      moveTo(new byte[LARGEST_READ]);
+    if (data.length - end < least && (unread > data.length / 2 || data.length < LARGEST_READ)) {
+      long doubled = Math.max(2L * data.length, unread + least);
+      moveTo(new byte[(int) Math.min(doubled, LONGEST_MESSAGE + LARGEST_READ)]);
     } else if (start > 0) {
       moveTo(data);
     }
@@ -74,7 +80,7 @@ public final class MessageReader {
       return false;
     }
     int length = Bytes.int32(data, start + 1);
-    if (length < 4 || length >= LONGEST_MESSAGE || type() < '1' || type() > 'z') {
+    if (length < 4 || length >= longestOf(type())) {
       throw new ProtocolViolation("bytes that are no PostgreSQL message");
     }
     if (length >= end - start) {
@@ -83,6 +89,23 @@ public final class MessageReader {
     position = start + HEADER;
     messageEnd = start + 1 + length;
     return true;
+  }
+
+  /** So that garbage is refused at its header, and not waited for. */
+  private static int longestOf(char type) {
+    return switch (type) {
+      case 'D', 'd', 'T', 't', 'E', 'N', 'A' -> LONGEST_MESSAGE;
+      case 'C', 'G', 'H', 'K', 'R', 'S', 'v' -> LONGEST_SHORT_MESSAGE;
+      case '1', '2', '3', 'I', 'Z', 'c', 'n', 's' -> HEADER + 1;
+      default -> 0;
+    };
+  }
+
+  /** Lets go of the room that a huge message took. */
+  public void trim() {
+    if (data.length > LARGEST_READ && size() < INITIAL_CAPACITY) {
+      moveTo(new byte[LARGEST_READ]);
+    }
   }
 
   /** Goes back to the start of the open message. */

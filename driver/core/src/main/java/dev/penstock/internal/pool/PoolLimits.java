@@ -1,0 +1,13 @@
+package dev.penstock.internal.pool;
+
+import java.time.Duration;
+
+/**
+ * The bounds of a pool.
+ *
+ * @param networkThreads how many all connections share; zero gives each its own
+ * @param maxLifetime zero is unlimited
+ * @param idleTimeout zero is unlimited
+ */
+public record PoolLimits(
+    int maxSize, int maxIdle, int networkThreads, Duration maxLifetime, Duration idleTimeout) {}

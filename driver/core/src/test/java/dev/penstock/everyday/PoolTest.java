@@ -1,0 +1,140 @@
+package dev.penstock.everyday;
+
+import static dev.penstock.config.PenstockSessionProperty.MAX_QUEUED_OPERATIONS;
+import static dev.penstock.contract.Stages.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.api.Database;
+import dev.penstock.api.Query;
+import dev.penstock.contract.Stages;
+import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import jdk.incubator.sql2.Session;
+import org.junit.jupiter.api.Test;
+
+class PoolTest extends Fixture {
+  @Test
+  void oneConnectionIsKeptBackForStatements() {
+    CompletableFuture<Void> first = borrow(db);
+    CompletableFuture<Void> second = borrow(db);
+    var third = db.transaction(tx -> insert(tx, 3));
+
+    await(insert(db, 1));
+    assertThat(third).isNotDone();
+    first.complete(null);
+    await(third);
+    assertThat(observer.stored()).containsExactly(1, 3);
+    second.complete(null);
+  }
+
+  @Test
+  void aPoolOfOneServesEveryKindOfWorkInTurn() {
+    int pid = pid(single);
+    List.of(
+            insert(single, 1),
+            single.transaction(tx -> insert(tx, 2)),
+            insert(single, 3),
+            single.batch(INSERT, List.of(4)),
+            single.script("insert into t values (5)"),
+            single.session(session -> insert(session, 6)),
+            single.atomically(single.sql(INSERT, 7)),
+            single.copyIn("copy t (n) from stdin", new ByteArrayInputStream("8\n".getBytes(UTF_8))),
+            Recorder.all(single.sql("insert into t values (9) returning n").publish(int.class)))
+        .forEach(Stages::await);
+    assertThat(observer.stored()).containsExactlyInAnyOrder(1, 2, 3, 4, 5, 6, 7, 8, 9);
+    assertThat(pid(single)).isEqualTo(pid);
+  }
+
+  @Test
+  void aStatementNeverJoinsAnothersTransaction() {
+    CompletableFuture<Void> transaction = borrow(single);
+    var outsider = insert(single, 1);
+    transaction.completeExceptionally(new IllegalStateException("roll back"));
+    await(outsider);
+    assertThat(observer.stored()).containsExactly(1);
+  }
+
+  @Test
+  void aSteadyFlowOfStatementsDoesNotStarveATransaction() {
+    var stop = new AtomicBoolean();
+    var flows = Stream.generate(() -> repeatUntil(stop)).limit(8).toList();
+    try {
+      pid(single);
+      assertThat(await(single.<Long>transaction(tx -> insert(tx, 1)))).isOne();
+    } finally {
+      stop.set(true);
+    }
+    flows.forEach(Stages::await);
+  }
+
+  @Test
+  void aFullPoolSaysWhatHoldsIt() {
+    Database small = open(builder().maxConnections(1).acquireTimeout(ofMillis(300)));
+    CompletableFuture<Void> holder = borrow(small);
+    var statement = insert(small, 1);
+    var transaction = small.transaction(tx -> insert(tx, 2));
+
+    for (var waiter : List.of(statement, transaction)) {
+      assertThat(failsCleanly(waiter, "08001"))
+          .hasMessageContainingAll("No connection within", "1 of 1", "1 transaction", "waiting");
+    }
+    holder.complete(null);
+    await(small.transaction(tx -> insert(tx, 3)));
+    assertThat(observer.stored()).containsExactly(3);
+  }
+
+  @Test
+  void aFullQueueRefusesAndRecovers() {
+    Database small = open(builder().maxConnections(1).property(MAX_QUEUED_OPERATIONS, 5));
+    CompletableFuture<Void> holder = borrow(small);
+    var queued = IntStream.range(0, 4).mapToObj(n -> insert(small, n)).toList();
+    failsCleanly(insert(small, 5), "53000");
+
+    holder.complete(null);
+    queued.forEach(Stages::await);
+    await(insert(small, 6));
+    assertThat(observer.stored()).containsExactlyInAnyOrder(0, 1, 2, 3, 6);
+  }
+
+  @Test
+  void theDataSourceDrawsOnTheSamePool() {
+    int pid = pid(single);
+    CompletableFuture<Long> waiting;
+    try (Session session = single.dataSource().getSession()) {
+      var adbaPid =
+          session.<Integer>outOperation("select pg_backend_pid()").apply(row -> row.get(int.class));
+      assertThat(await(adbaPid.submit().getCompletionStage())).isEqualTo(pid);
+      waiting = insert(single, 1);
+      await(session.operation("set search_path = nowhere").submit().getCompletionStage());
+      assertThat(waiting).isNotDone();
+    }
+    assertThat(await(waiting)).isOne();
+    assertThat(pid(single)).isEqualTo(pid);
+  }
+
+  @Test
+  void aServerWithNoMoreRoomIsServedByTheConnectionsThereAre() {
+    observer.run(
+        "drop role if exists rationed; create role rationed login password 'x' connection limit 1");
+    Database rationed = open(builder().user("rationed").password("x"));
+    pid(rationed);
+    Query query = rationed.sql("select pg_sleep(0.01)");
+    assertThat(Stream.generate(query::count).limit(20).toList())
+        .map(Stages::await)
+        .containsOnly(1L);
+  }
+
+  private CompletableFuture<Long> repeatUntil(AtomicBoolean stop) {
+    return single
+        .sql("select pg_sleep(0.001)")
+        .count()
+        .thenCompose(n -> stop.get() ? completedFuture(n) : repeatUntil(stop));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.penstock.everyday;
+
+import static dev.penstock.contract.Observer.WAIT_AT_GATE;
+import static dev.penstock.contract.Stages.await;
+import static dev.penstock.contract.Stages.settle;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.allOf;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static jdk.incubator.sql2.AdbaSessionProperty.NETWORK_TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.api.Database;
+import dev.penstock.api.Query;
+import dev.penstock.testkit.Relay;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SubmissionPublisher;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+class TimeoutTest extends Fixture {
+  private static final String INSERT_AT_GATE =
+      "insert into t select 1 from pg_advisory_xact_lock(1)";
+  private static final Duration SHORT = ofMillis(100);
+
+  @Test
+  void aTimeoutStopsItsStatementAndNoNeighbour() {
+    int pid = pid(single);
+    observer.closeGate();
+    var before = insert(single, 2);
+    var timed = single.sql(INSERT_AT_GATE).timeout(SHORT).count();
+    var after = single.sql("insert into t select 3 from pg_sleep(0.2)").count();
+
+    failsCleanly(timed, "57014");
+    await(allOf(before, after));
+    assertThat(observer.stored()).containsExactlyInAnyOrder(2, 3);
+    assertThat(pid(single)).isEqualTo(pid);
+  }
+
+  @Test
+  void theClockIncludesTheWaitForAConnection() {
+    CompletableFuture<Void> holder = borrow(single);
+    Query timed = single.sql("insert into t values (1) returning n").timeout(SHORT);
+    var published = Recorder.all(timed.publish(int.class));
+    failsCleanly(timed.count(), "57014");
+    failsCleanly(published, "57014");
+    holder.complete(null);
+    pid(single);
+    assertThat(observer.stored()).isEmpty();
+  }
+
+  @Test
+  void eachRunHasTheWholeLimitAndTheOriginalQueryHasNone() {
+    Query untimed = single.sql("select pg_sleep(0.15)");
+    failsCleanly(untimed.timeout(ofMillis(20)).count(), "57014");
+    assertThat(await(untimed.count())).isOne();
+    Query timed = untimed.timeout(ofMillis(550));
+    for (int run = 0; run < 4; run++) {
+      assertThat(await(timed.count())).isOne();
+    }
+  }
+
+  @Test
+  void theExtremeLimitsMeanWhatTheySay() {
+    observer.closeGate();
+    failsCleanly(db.sql(WAIT_AT_GATE).timeout(Duration.ofNanos(1)).count(), "57014");
+    assertThat(await(db.sql("select 1").timeout(ofSeconds(Long.MAX_VALUE)).count())).isOne();
+  }
+
+  @Test
+  void aSilentServerLeavesTheOutcomeUnknown() {
+    Relay relay = relay(Duration.ZERO);
+    Database far = open(builder(relay).maxConnections(1));
+    pid(far);
+    relay.silence(true);
+    var timed = far.sql(INSERT, 1).timeout(SHORT).count();
+    settle(timed);
+    relay.silence(false);
+    assertThat(fails(timed, "40003").mayHaveRun()).isTrue();
+    assertThat(await(far.sql("select 7").one(int.class))).isEqualTo(7);
+  }
+
+  @Test
+  void inATransactionATimeoutCoversOneStatement() {
+    single.transactionBlocking(
+        tx -> {
+          tx.sql("set local statement_timeout = '20s'").count();
+          tx.sql(INSERT, 1).timeout(ofSeconds(5)).count();
+          String after = await(tx.sql("show statement_timeout").one(String.class));
+          return assertThat(after).isEqualTo("20s");
+        });
+    observer.closeGate();
+    failsCleanly(
+        single.transaction(
+            tx -> insert(tx, 2).thenCompose(n -> tx.sql(WAIT_AT_GATE).timeout(SHORT).count())),
+        "57014");
+    assertThat(observer.stored()).containsExactly(1);
+  }
+
+  @Test
+  void aTimeoutHoldsForStreamsAndInsideAtomically() {
+    observer.closeGate();
+    Query timed = db.sql(INSERT_AT_GATE + " returning n").timeout(SHORT);
+    throwsState("57014", () -> timed.stream(int.class).toList());
+    failsCleanly(db.atomically(db.sql(INSERT, 2), timed), "57014");
+    assertThat(observer.stored()).isEmpty();
+  }
+
+  @Test
+  void theNetworkTimeoutSparesAConnectionThatWaitsForTheApplication() {
+    Database strict = open(builder().property(NETWORK_TIMEOUT, ofMillis(400)));
+    var missed = new AtomicBoolean();
+    await(strict.listen("news", notification -> {}, () -> missed.set(true)));
+    var paused =
+        Recorder.subscribe(strict.sql("select generate_series(1, 50000)").publish(int.class), 1);
+    var source = new SubmissionPublisher<ByteBuffer>();
+    var copy = strict.copyIn("copy t from stdin", source);
+    paused.awaitItems(1);
+    LockSupport.parkNanos(MILLISECONDS.toNanos(900));
+
+    source.close();
+    paused.request(Long.MAX_VALUE);
+    assertThat(await(paused.end)).hasSize(50_000);
+    assertThat(await(copy)).isZero();
+    assertThat(missed).isFalse();
+  }
+}

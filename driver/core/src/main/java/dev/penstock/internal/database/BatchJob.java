@@ -129,6 +129,20 @@ final class BatchJob<T> extends Job<List<T>> {
     }
   }
 
+  /** The server takes too few arguments for a breach of the protocol. */
+  @Override
+  public void onFailure(RuntimeException failure) {
+    boolean tooFew =
+        Failures.hasState(failure, Failures.PROTOCOL_VIOLATION)
+            && failure instanceof PenstockException reported
+            && !reported.mayHaveRun();
+    super.onFailure(
+        tooFew
+            ? Failures.of(
+                Failures.UNSET_PARAMETER, String.valueOf(failure.getMessage()), sql(), failure)
+            : failure);
+  }
+
   @Override
   List<T> value() {
     return results;

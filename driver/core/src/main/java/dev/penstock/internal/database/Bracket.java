@@ -116,7 +116,11 @@ final class Bracket {
                 if (failure.isEmpty()) {
                   Objects.requireNonNull(stage)
                       .whenComplete((value, late) -> settle(value, Stage.unwrap(late)));
-                } else if (isWorthRetrying(span, failure.get(), attempt)) {
+                } else if (isWorthRetrying(
+                    span,
+                    failure.get(),
+                    attempt,
+                    isUsers ? maxAttempts : attemptsOfOwnBody(span))) {
                   engine.workers.after(pause(attempt), this::open);
                 } else {
                   settle(null, failure.get());
@@ -149,7 +153,7 @@ final class Bracket {
         } catch (Throwable thrown) {
           failure = span.end(Stage.unwrap(thrown)).join().orElse(thrown);
         }
-        if (!isWorthRetrying(span, failure, attempt) || !sleep(pause(attempt))) {
+        if (!isWorthRetrying(span, failure, attempt, maxAttempts) || !sleep(pause(attempt))) {
           throw Stage.unchecked(failure);
         }
       }
@@ -189,11 +193,17 @@ final class Bracket {
 
   private void finish() {
     if (borrows) {
-      engine.finish(0);
+      engine.finish(0, true);
     }
   }
 
-  private boolean isWorthRetrying(Span span, Throwable failure, int attempt) {
+  /** Nobody sees the driver's own body run again, so it does after a change of schema. */
+  private static int attemptsOfOwnBody(Span span) {
+    return span.client.block != null && span.client.block.metStaleStatement ? 2 : 1;
+  }
+
+  private static boolean isWorthRetrying(
+      Span span, Throwable failure, int attempt, int maxAttempts) {
     Pinned.Block block = span.client.block;
     if (attempt >= maxAttempts
         || block == null

@@ -52,7 +52,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
       Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
     job.owner = this instanceof Pinned pinned ? pinned : null;
     if (defect == null) {
-      job.admit(!isPinned(), deadline);
+      job.admit(deadline);
     } else {
       job.withdraw(defect);
     }

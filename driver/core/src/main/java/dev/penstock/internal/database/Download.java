@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -80,22 +81,36 @@ final class Download {
   private CompletableFuture<Long> start(Sink sink) {
     CompletableFuture<Long> result = new Stage<>(engine);
     // The writing outlasts the job, and close() must wait for it too.
-    PenstockException refusal = engine.admit(0, client instanceof Database);
+    boolean isNew = client instanceof Database;
+    PenstockException refusal = engine.admit(0, isNew);
     job.open();
     client.submit(job, refusal == null ? Verbs.notCopy(job.sql(), false) : refusal, null);
     if (job.isWithdrawn()) {
       job.result.whenComplete((count, failure) -> engine.complete(result, count, failure));
       if (refusal == null) {
-        engine.finish(0);
+        engine.finish(0, isNew);
       }
       return result;
     }
     result.whenComplete((count, failure) -> rows.close());
+    CompletableFuture<Boolean> written = new CompletableFuture<>();
+    if (job.owner != null) {
+      job.owner.endAfter(written);
+    }
     engine.runBlocking(
         () -> {
           Throwable failure = fill(sink);
+          if (failure != null && job.owner != null) {
+            // The transaction may be about to delete what it thinks was saved.
+            job.owner.onFailure(
+                failure instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new CompletionException(failure));
+            job.abandon(Failures.of(Failures.CANCELLED, "Its output failed."));
+          }
+          written.complete(true);
           engine.complete(result, failure == null ? job.result.join() : null, failure);
-          engine.finish(0);
+          engine.finish(0, isNew);
         });
     return result;
   }

@@ -36,7 +36,7 @@ final class Engine implements Stage.Owner {
   final AtomicLong schemaVersion = new AtomicLong();
 
   /** The streams that run at the pace of the application's subscriber. */
-  final Set<StreamJob<?>> streams = ConcurrentHashMap.newKeySet();
+  final Set<Paced> streams = ConcurrentHashMap.newKeySet();
 
   /** Completes once the database is closed and its work has ended. */
   final CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -44,6 +44,10 @@ final class Engine implements Stage.Owner {
   private final @Nullable Executor executor;
   private final Consumer<Notice> noticeListener;
   private final Backlog unfinished;
+
+  /** Counted apart, or a queue full of waiters would fail the transactions that they wait for. */
+  private final Backlog unfinishedParts;
+
   private final boolean callerStacks;
   private volatile boolean closed;
 
@@ -56,6 +60,7 @@ final class Engine implements Stage.Owner {
     executor = settings.executor();
     callerStacks = settings.callerStacks();
     unfinished = new Backlog(settings.maxQueuedOperations(), settings.maxQueuedBytes());
+    unfinishedParts = new Backlog(settings.maxQueuedOperations(), settings.maxQueuedBytes());
   }
 
   /**
@@ -64,17 +69,18 @@ final class Engine implements Stage.Owner {
    * @param isNew false for a part of work that was taken earlier, which may go on after a close
    */
   @Nullable PenstockException admit(long size, boolean isNew) {
-    if (!unfinished.tryAdd(size)) {
-      return unfinished.full();
+    Backlog backlog = isNew ? unfinished : unfinishedParts;
+    if (!backlog.tryAdd(size)) {
+      return backlog.full();
     } else if (isNew && closed) {
-      finish(size);
+      finish(size, true);
       return closedFailure();
     }
     return null;
   }
 
-  void finish(long size) {
-    unfinished.remove(size);
+  void finish(long size, boolean isNew) {
+    (isNew ? unfinished : unfinishedParts).remove(size);
     if (closed && unfinished.isEmpty()) {
       drained.complete(true);
     }

@@ -102,9 +102,9 @@ abstract class Job<T extends @Nullable Object> implements Request {
   // Before it is sent.
 
   /** Counts it as the database's work and starts its clock, or else withdraws it. */
-  final void admit(boolean isNew, @Nullable Deadline limit) {
+  final void admit(@Nullable Deadline limit) {
     long size = size();
-    PenstockException full = engine.admit(size, isNew);
+    PenstockException full = engine.admit(size, owner == null);
     if (full != null) {
       withdraw(full);
       return;
@@ -115,15 +115,11 @@ abstract class Job<T extends @Nullable Object> implements Request {
       admittedSize = withdrawn ? -1 : size;
     }
     if (withdrawn) {
-      engine.finish(size);
+      engine.finish(size, owner == null);
     } else if (limit != null) {
-      setDeadline(limit);
+      deadline = limit;
+      timer = engine.workers.after(limit.remaining(), () -> onDeadline(limit));
     }
-  }
-
-  final void setDeadline(Deadline limit) {
-    deadline = limit;
-    timer = engine.workers.after(limit.remaining(), () -> onDeadline(limit));
   }
 
   private void onDeadline(Deadline limit) {
@@ -335,7 +331,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
       deliver(value, reported);
     } finally {
       if (admittedSize >= 0) {
-        engine.finish(admittedSize);
+        engine.finish(admittedSize, owner == null);
       }
     }
   }

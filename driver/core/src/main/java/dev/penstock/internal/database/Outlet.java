@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A subscriber, and the rules for talking to it. Signals must come one at a time. */
 final class Outlet<T> {
-  final Demand demand = new Demand();
+  private final Demand demand = new Demand();
+  private volatile boolean stalled;
   private final String sql;
 
   /** Null once it must hear no more, so that it can be collected. */
@@ -27,6 +28,19 @@ final class Outlet<T> {
       end(thrown);
       subscription.cancel();
     }
+  }
+
+  /** Adds a positive count. Returns true if the source must be woken. */
+  boolean request(long count) {
+    stalled = false;
+    return demand.add(count);
+  }
+
+  /** Whether there has been no demand ever since this was last asked. */
+  boolean checkStalled() {
+    boolean was = stalled;
+    stalled = !hasDemand();
+    return was && stalled;
   }
 
   boolean hasDemand() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A stream in a transaction. It fetches a page at a time from a portal, so the connection is free
  * for the statements that its subscriber runs meanwhile. Its mailbox owns its state.
  */
-final class PagedStream<T> implements Flow.Subscription {
+final class PagedStream<T> implements Flow.Subscription, Paced {
   private static final int PAGE_SIZE = 256;
 
   private final class Page extends RowsJob<T, List<T>> {
@@ -73,6 +73,7 @@ final class PagedStream<T> implements Flow.Subscription {
 
   @SuppressWarnings("FutureReturnValueIgnored") // a page delivers to the mailbox
   void start() {
+    transaction.remember(this);
     mailbox.execute(() -> outlet.open(this));
     transaction.submit(new Page(true), transaction.defectOf(sql), deadline);
   }
@@ -81,9 +82,19 @@ final class PagedStream<T> implements Flow.Subscription {
   public void request(long count) {
     if (count <= 0) {
       mailbox.execute(() -> fail(Demand.notPositive(count)));
-    } else if (outlet.demand.add(count)) {
+    } else if (outlet.request(count)) {
       mailbox.execute(this::advance);
     }
+  }
+
+  @Override
+  public boolean checkStalled() {
+    return outlet.checkStalled();
+  }
+
+  @Override
+  public void abandon(RuntimeException reason) {
+    mailbox.execute(() -> fail(reason));
   }
 
   @Override
@@ -126,6 +137,9 @@ final class PagedStream<T> implements Flow.Subscription {
     } catch (Throwable thrown) {
       outlet.end(thrown);
     }
+    if (!outlet.isOpen()) {
+      transaction.forget(this);
+    }
     if (fetching) {
       return;
     }
@@ -136,6 +150,7 @@ final class PagedStream<T> implements Flow.Subscription {
     if (page.hasNext() || !outlet.isOpen()) {
       return;
     } else if (exhausted) {
+      transaction.forget(this);
       outlet.end(null);
     } else if (outlet.hasDemand()) {
       fetching = true;

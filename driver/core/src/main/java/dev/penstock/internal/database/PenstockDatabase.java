@@ -159,10 +159,10 @@ final class PenstockDatabase extends Client implements Database {
   }
 
   private void stopUnreadStreams() {
-    for (StreamJob<?> stream : engine.streams) {
+    for (Paced stream : engine.streams) {
       if (stream.checkStalled()) {
         String message = "The Database was closed while the stream was not being read.";
-        stream.interrupt(Failures.uncertain(Failures.NO_CONNECTION, message, stream.sql(), null));
+        stream.abandon(Failures.uncertain(Failures.NO_CONNECTION, message, null, null));
       }
     }
     if (!engine.drained.isDone()) {

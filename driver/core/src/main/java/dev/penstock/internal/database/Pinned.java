@@ -45,9 +45,11 @@ final class Pinned extends Client {
   final @Nullable Block block;
 
   private final AtomicLong numbers;
+  private final List<Paced> pagedStreams = new ArrayList<>();
   private final List<Runnable> onResume = new ArrayList<>();
   private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
   private @Nullable StreamJob<?> reader;
+  private CompletableFuture<?> outputs = CompletableFuture.completedFuture(true);
   private long resumes;
   private boolean suspended;
   private boolean dead;
@@ -116,6 +118,19 @@ final class Pinned extends Client {
       reader = reader != null && reader.holdsConnection() ? reader : job;
     }
     super.stream(job, defect, deadline);
+  }
+
+  /** Lets a closing database find a stream that its body may be waiting for in vain. */
+  synchronized void remember(Paced stream) {
+    if (!dead) {
+      pagedStreams.add(stream);
+      engine.streams.add(stream);
+    }
+  }
+
+  synchronized void forget(Paced stream) {
+    pagedStreams.remove(stream);
+    engine.streams.remove(stream);
   }
 
   /** A later page of a stream, which may be fetched inside a savepoint. */
@@ -218,18 +233,28 @@ final class Pinned extends Client {
     task.run();
   }
 
+  /** Keeps it from ending before this has. */
+  synchronized void endAfter(CompletableFuture<?> output) {
+    outputs = outputs.isDone() ? output : CompletableFuture.allOf(outputs, output);
+  }
+
   /** Takes no more work, and runs the task once what is open inside it has ended. */
-  void close(Runnable then) {
+  void close(boolean failed, Runnable then) {
     StreamJob<?> unread;
+    CompletableFuture<?> pending;
     synchronized (this) {
       dead = true;
       unread = reader;
+      pending = outputs;
+      pagedStreams.forEach(engine.streams::remove);
     }
-    if (unread != null && unread.holdsConnection()) {
+    if (unread != null
+        && !unread.result.isDone()
+        && (unread.holdsConnection() || failed || failure() != null)) {
       String message = "The stream was still being read when its transaction or session ended.";
-      unread.interrupt(Failures.uncertain(Failures.WRONG_TRANSACTION, message, unread.sql(), null));
+      unread.abandon(Failures.uncertain(Failures.WRONG_TRANSACTION, message, unread.sql(), null));
     }
-    whenResumed(then);
+    pending.thenRun(() -> whenResumed(then));
   }
 
   /** Why nothing may be sent, if that is so. */

@@ -38,7 +38,7 @@ abstract class Span {
           }
           outcome.complete(Optional.ofNullable(failure));
         };
-    client.close(() -> finish(bodyFailure, report));
+    client.close(bodyFailure != null, () -> finish(bodyFailure, report));
     return outcome;
   }
 

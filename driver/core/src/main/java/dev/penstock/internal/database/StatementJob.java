@@ -26,6 +26,12 @@ abstract class StatementJob<T extends @Nullable Object> extends Job<T> {
     return isQuery ? Use.SHARED : Use.SCRIPT;
   }
 
+  /** What follows it must be prepared again. */
+  @Override
+  boolean isBarrier() {
+    return !isQuery && Sql.mayChangeSchema(sql());
+  }
+
   @Override
   final long size() {
     return parameters.size();

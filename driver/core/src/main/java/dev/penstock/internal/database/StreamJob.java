@@ -12,13 +12,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A statement or COPY whose rows go to a subscriber. Without demand, the socket is not read. */
-final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription {
+final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription, Paced {
   private final Outlet<T> outlet;
   private final @Nullable Mapping<T> mapping;
   private final @Nullable Function<byte[], T> copied;
   private final AtomicBoolean resumePosted = new AtomicBoolean();
   private volatile @Nullable RuntimeException interruption;
-  private volatile boolean stalled;
+
   private volatile boolean ended;
 
   private StreamJob(
@@ -54,19 +54,25 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
     return !ended && interruption == null;
   }
 
-  /** Whether it has waited for its subscriber ever since this was last asked. */
-  boolean checkStalled() {
-    boolean was = stalled;
-    stalled = !outlet.hasDemand();
-    return was && stalled;
+  @Override
+  public boolean checkStalled() {
+    return outlet.checkStalled();
+  }
+
+  @Override
+  public void abandon(RuntimeException reason) {
+    if (owner != null && interruption == null) {
+      owner.onFailure(reason);
+    }
+    interrupt(reason);
+    stop(reason);
   }
 
   @Override
   public void request(long count) {
-    stalled = false;
     if (count <= 0) {
       interrupt(Demand.notPositive(count));
-    } else if (outlet.demand.add(count)) {
+    } else if (outlet.request(count)) {
       resumeLater();
     }
   }
@@ -78,7 +84,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   }
 
   /** Discards the remaining rows. In a transaction they are read, as an error would abort it. */
-  void interrupt(RuntimeException reason) {
+  private void interrupt(RuntimeException reason) {
     if (interruption == null) {
       interruption = reason;
       if (scope() != Scope.TRANSACTION) {
@@ -107,7 +113,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   /** A cancel request is safe only for a statement that is alone in flight. */
   @Override
   boolean needsIdleLane() {
-    return scope() != Scope.TRANSACTION;
+    return true;
   }
 
   @Override

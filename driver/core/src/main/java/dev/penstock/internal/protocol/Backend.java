@@ -40,6 +40,10 @@ public final class Backend {
   private boolean refusedWrite;
   private boolean hasSqlPrepared;
   private boolean rolledBack;
+
+  /** Whether the open transaction has run DDL. */
+  private boolean defined;
+
   private long transactionEnds;
   private long schemaVersion;
   private byte[] lastTagBytes = {};
@@ -162,6 +166,7 @@ public final class Backend {
   void onReadyForQuery(MessageReader in) {
     transactionStatus = (char) in.int8();
     rolledBack = false;
+    defined &= inTransaction();
   }
 
   void onParameterStatus(MessageReader in) {
@@ -184,6 +189,13 @@ public final class Backend {
     }
   }
 
+  private void onRollback() {
+    rolledBack = true;
+    if (defined) {
+      statements.evictConfirmed(); // they may name what is now gone
+    }
+  }
+
   /** Reads a CommandComplete. The usual repeat of the last tag makes no garbage. */
   CommandTag onCommandComplete(MessageReader in) {
     if (!in.restEquals(lastTagBytes)) {
@@ -192,14 +204,14 @@ public final class Backend {
     }
     switch (lastTag.text()) {
       case "COMMIT", "PREPARE TRANSACTION" -> transactionEnds++;
-      case "ROLLBACK" -> rolledBack = true;
+      case "ROLLBACK" -> onRollback();
       case "BEGIN", "START TRANSACTION" -> transactionEnds += rolledBack ? 1 : 0;
       case "PREPARE", "DO" -> hasSqlPrepared = true;
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         hasSqlPrepared = false;
         statements.evictConfirmed();
       }
-      default -> {}
+      default -> defined |= lastTag.isDefinition();
     }
     return lastTag;
   }

@@ -119,6 +119,9 @@ final class CopyInExchange extends Exchange {
 
   @Override
   String whereItFailed(Map<Character, String> fields) {
+    if (source.shapeSql() != null && Failures.BAD_COLUMN.equals(fields.get('C'))) {
+      return ". Name the columns to fill in CopyTarget.of.";
+    }
     // The rest of the server's context quotes the row.
     Matcher place = PLACE.matcher(fields.getOrDefault('W', ""));
     return place.find() ? " (" + place.group(1) + ")" : "";

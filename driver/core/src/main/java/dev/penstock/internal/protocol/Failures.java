@@ -17,6 +17,7 @@ public final class Failures {
   public static final String NO_CONNECTION = "08003";
   public static final String CONNECTION_LOST = "08006";
   public static final String COMMIT_UNKNOWN = "08007";
+  public static final String PROTOCOL_VIOLATION = "08P01";
   public static final String NOT_SUPPORTED = "0A000";
   public static final String TOO_MANY_ROWS = "21000";
   public static final String BAD_VALUE = "22000";
@@ -31,6 +32,7 @@ public final class Failures {
   public static final String SERIALIZATION_FAILURE = "40001";
   public static final String OUTCOME_UNKNOWN = "40003";
   public static final String DEADLOCK = "40P01";
+  public static final String BAD_COLUMN = "42P10";
   public static final String QUEUE_FULL = "53000";
   public static final String LIMIT_EXCEEDED = "54000";
   public static final String CONNECTION_BUSY = "55000";

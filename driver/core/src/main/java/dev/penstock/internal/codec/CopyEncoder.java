@@ -145,7 +145,8 @@ public final class CopyEncoder {
       out.int8(',');
     }
     if (value != null) {
-      String text = types[column].format(value);
+      // The server reads Java's spelling of a float exactly, and its own is slow to make.
+      String text = value instanceof Double || value instanceof Float ? value.toString() : types[column].format(value);
       out.utf8(needsQuotes(text) ? '"' + text.replace("\"", "\"\"") + '"' : text);
     }
   }

@@ -78,6 +78,8 @@ final class ArrayArguments {
       for (Object item : items) {
         if (item != null && isRow(item, element)) {
           inner.add(asArray(Frozen.open(item)));
+        } else if (item == null && holdsRows(items.getClass(), element)) {
+          throw ragged();
         } else {
           sawElement = true;
         }
@@ -87,6 +89,12 @@ final class ArrayArguments {
       throw ragged();
     }
     return inner;
+  }
+
+  /** Whether an array's class says that it holds rows, as int[][] does even if they are null. */
+  private static boolean holdsRows(Class<?> array, PgType element) {
+    Class<?> inner = array.componentType().componentType();
+    return inner != null && isRow(Array.newInstance(inner, 0), element);
   }
 
   /** Some types take a sequence as one element. */

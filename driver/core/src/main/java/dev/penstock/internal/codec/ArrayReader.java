@@ -117,7 +117,7 @@ final class ArrayReader implements Converter {
         return row;
       }
       for (int i = 0; i < length; i++) {
-        Object converted = read(each, ArrayValue.get(value.elements, first + i));
+        Object converted = read(each, value, first + i);
         if (row instanceof Object[] objects) {
           objects[i] = converted;
         } else {
@@ -128,11 +128,15 @@ final class ArrayReader implements Converter {
     };
   }
 
-  private static @Nullable Object read(Target target, @Nullable Object element) {
+  private static @Nullable Object read(Target target, ArrayValue array, int index) {
     try {
-      return target.read(element);
+      return target.read(ArrayValue.get(array.elements, index));
     } catch (Mismatch e) {
-      throw e.inside("an element");
+      int dimensions = array.lengths.length;
+      throw e.inside(
+          isSequence(JavaTypes.raw(target.javaType))
+              ? "an element, below its " + dimensions + (dimensions == 1 ? " dimension" : " dimensions")
+              : "an element");
     }
   }
 }

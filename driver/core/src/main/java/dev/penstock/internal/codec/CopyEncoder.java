@@ -146,7 +146,10 @@ public final class CopyEncoder {
     }
     if (value != null) {
       // The server reads Java's spelling of a float exactly, and its own is slow to make.
-      String text = value instanceof Double || value instanceof Float ? value.toString() : types[column].format(value);
+      String text =
+          value instanceof Double || value instanceof Float
+              ? value.toString()
+              : types[column].format(value);
       out.utf8(needsQuotes(text) ? '"' + text.replace("\"", "\"\"") + '"' : text);
     }
   }

@@ -20,7 +20,7 @@ record Frozen(
     long size) {
 
   /** The content of an object whose inside is the JSON mapper's or a codec's business. */
-  record Opaque() {}
+  static final class Opaque {}
 
   /** Fails now if no type of the server's could take it. */
   void requireSomeForm() {

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.UUID;
 import jdk.incubator.sql2.AdbaType;
 import jdk.incubator.sql2.SqlArray;
+import jdk.incubator.sql2.SqlStruct;
 import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -133,6 +134,17 @@ final class NaturalTypes {
 
   private static boolean isNumber(int oid) {
     return WHOLE.contains(oid) || FLOATING.contains(oid);
+  }
+
+    /** The name of the type that a class declares by an annotation, or that of its array. */
+  static @Nullable String declaredName(Class<?> type) {
+    SqlStruct struct = type.getAnnotation(SqlStruct.class);
+    SqlArray array = type.getAnnotation(SqlArray.class);
+    if (struct != null || array != null) {
+      return struct != null ? struct.sqlTypeName() : array.elementSqlTypeName() + "[]";
+    }
+    String element = type.isArray() ? declaredName(type.componentType()) : null;
+    return element == null || element.endsWith("[]") ? element : element + "[]";
   }
 
   /** The OID that a hint asks for. It is inferred if the hint leaves the choice to the value. */

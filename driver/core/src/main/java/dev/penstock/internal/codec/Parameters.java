@@ -93,7 +93,7 @@ public final class Parameters implements Frontend.Values {
     }
     Class<?> type = Frozen.classOf(value);
     boolean hasCodec = settings.hasCodecFor(type);
-    String typeName = typeNameOf(type);
+    String typeName = NaturalTypes.declaredName(type);
     int elements =
         hasCodec || typeName != null ? Oids.INFERRED : NaturalTypes.ofElements(Frozen.peek(value));
     if (elements != Oids.INFERRED) {
@@ -107,16 +107,6 @@ public final class Parameters implements Frontend.Values {
       }
       put(index, settings.builtIn.inferred, new Deferred(frozen, typeName, Freezer.sizeOf(frozen)));
     }
-  }
-
-  private static @Nullable String typeNameOf(Class<?> type) {
-    SqlStruct struct = type.getAnnotation(SqlStruct.class);
-    SqlArray array = type.getAnnotation(SqlArray.class);
-    if (struct != null || array != null) {
-      return struct != null ? struct.sqlTypeName() : array.elementSqlTypeName() + "[]";
-    }
-    String element = type.isArray() ? typeNameOf(type.componentType()) : null;
-    return element == null || element.endsWith("[]") ? element : element + "[]";
   }
 
   private void setAs(int index, PgType type, @Nullable Object value) {

@@ -33,7 +33,12 @@ class AnonymousRecordTest extends Fixture {
                 "select ('a \"b\"', timestamptz 'epoch', interval '-1 day +2:00',"
                     + " array[date 'epoch', null], int8range(1, 3))"))
         .isEqualTo(
-            new Mixed("a \"b\"", Instant.EPOCH, Duration.ofHours(-22), Arrays.asList(LocalDate.EPOCH, null), Range.closedOpen(1L, 3L)));
+            new Mixed(
+                "a \"b\"",
+                Instant.EPOCH,
+                Duration.ofHours(-22),
+                Arrays.asList(LocalDate.EPOCH, null),
+                Range.closedOpen(1L, 3L)));
   }
 
   @Test

@@ -13,10 +13,14 @@ import org.junit.jupiter.api.Test;
 class CatalogueTest extends Fixture {
   record Pair(int a, String b) {}
 
-  @SqlStruct(sqlTypeName = "order", fields = {})
+  @SqlStruct(
+      sqlTypeName = "order",
+      fields = {})
   record Keyword(int a) {}
 
-  @SqlStruct(sqlTypeName = "no such ( type", fields = {})
+  @SqlStruct(
+      sqlTypeName = "no such ( type",
+      fields = {})
   record Nameless(int a) {}
 
   @Test
@@ -66,7 +70,11 @@ class CatalogueTest extends Fixture {
         create function unnest(oid[]) returns setof oid language sql as 'select 0::oid'\
         """);
     try (Database shadowed =
-        Penstock.builder().url(PostgresServer.shared().url()).maxConnections(1).setting("search_path", "codec, pg_catalog").build()) {
+        Penstock.builder()
+            .url(PostgresServer.shared().url())
+            .maxConnections(1)
+            .setting("search_path", "codec, pg_catalog")
+            .build()) {
       for (int execution = 0; execution < 3; execution++) {
         assertThat(shadowed.sql("select (1, 'x')::pair").one(Pair.class).join())
             .isEqualTo(new Pair(1, "x"));

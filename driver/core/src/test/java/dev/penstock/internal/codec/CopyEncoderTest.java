@@ -48,9 +48,28 @@ class CopyEncoderTest extends Fixture {
         """);
     List<Item> items =
         List.of(
-            new Item(1, Optional.of("a,\"b\"\n"), 2e23, new BigDecimal("1.50"), Instant.EPOCH, Mood.GLAD,
-                Arrays.asList("NULL", null, "", "\\ \""), new Place("", LocalDate.of(-43, 3, 15)), Range.closedOpen(1, null), Map.of("a", 1)),
-            new Item(2, Optional.empty(), Double.NaN, null, null, null, List.of(), new Place(null, null), Range.empty(), null));
+            new Item(
+                1,
+                Optional.of("a,\"b\"\n"),
+                2e23,
+                new BigDecimal("1.50"),
+                Instant.EPOCH,
+                Mood.GLAD,
+                Arrays.asList("NULL", null, "", "\\ \""),
+                new Place("", LocalDate.of(-43, 3, 15)),
+                Range.closedOpen(1, null),
+                Map.of("a", 1)),
+            new Item(
+                2,
+                Optional.empty(),
+                Double.NaN,
+                null,
+                null,
+                null,
+                List.of(),
+                new Place(null, null),
+                Range.empty(),
+                null));
     for (CopyTarget target : BOTH_FORMATS) {
       assertThat(db.copyIn(target, Item.class, items).join()).isEqualTo(2);
       assertThat(db.sql("delete from t returning *").list(Item.class).join()).isEqualTo(items);
@@ -62,7 +81,8 @@ class CopyEncoderTest extends Fixture {
     run("create table t (note text)");
     List<String> notes = Arrays.asList("", null, "\\.", "a\n\\.\nb", "\\N", "\r", " é ", "last");
     for (CopyTarget target : BOTH_FORMATS) {
-      db.copyIn(target, Object[].class, notes.stream().map(note -> new Object[] {note}).toList()).join();
+      db.copyIn(target, Object[].class, notes.stream().map(note -> new Object[] {note}).toList())
+          .join();
       assertThat(db.sql("delete from t returning note").list(String.class).join()).isEqualTo(notes);
     }
   }
@@ -71,10 +91,16 @@ class CopyEncoderTest extends Fixture {
   void plainStringsAreReadAsTheServerWould() {
     run("create table t (a int2, b numeric, c bool, d date, e timestamptz, f uuid, g int8[])");
     Object[] row = {
-      "-007", "1.50", "true", "0044-03-15 BC", "2020-01-02 03:04:05.6+05:45",
-      "FFFFFFFF-ffff-ffff-0000-000000000001", List.of("1", 2)
+      "-007",
+      "1.50",
+      "true",
+      "0044-03-15 BC",
+      "2020-01-02 03:04:05.6+05:45",
+      "FFFFFFFF-ffff-ffff-0000-000000000001",
+      List.of("1", 2)
     };
-    BOTH_FORMATS.forEach(target -> db.copyIn(target, Object[].class, List.<Object[]>of(row)).join());
+    BOTH_FORMATS.forEach(
+        target -> db.copyIn(target, Object[].class, List.<Object[]>of(row)).join());
     assertThat(one(int.class, "select count(distinct t::text) from t having count(*) = 2")).isOne();
   }
 
@@ -110,14 +136,17 @@ class CopyEncoderTest extends Fixture {
     record Wide(long qty) {}
     record Stray(int shipTo) {}
     run("create table t (qty int2)");
-    assertThatThrownBy(() -> db.copyIn("t", Wide.class, List.of(new Wide(1), new Wide(98_765))).join())
+    assertThatThrownBy(
+            () -> db.copyIn("t", Wide.class, List.of(new Wide(1), new Wide(98_765))).join())
         .hasMessageContainingAll("row 2", "qty")
         .hasMessageNotContaining("98765");
     assertThatThrownBy(() -> db.copyIn("t", Stray.class, List.of(new Stray(1))).join())
         .hasMessageContaining("Stray.shipTo needs a column ship_to; the table has qty.");
-    assertThatThrownBy(() -> db.copyIn(CopyTarget.of("t", "qty"), Stray.class, List.<Stray>of()).join())
+    assertThatThrownBy(
+            () -> db.copyIn(CopyTarget.of("t", "qty"), Stray.class, List.<Stray>of()).join())
         .hasMessageContaining("Stray has no component for the column qty.");
-    assertThatThrownBy(() -> db.copyIn("t", Object[].class, List.<Object[]>of(new Object[2])).join())
+    assertThatThrownBy(
+            () -> db.copyIn("t", Object[].class, List.<Object[]>of(new Object[2])).join())
         .hasMessageContainingAll("row 1", "2 values");
     assertThat(one(int.class, "select count(*) from t")).isZero();
   }

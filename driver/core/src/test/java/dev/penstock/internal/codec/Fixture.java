@@ -14,7 +14,12 @@ abstract class Fixture {
 
   @BeforeEach
   void connect() {
-    db = Penstock.builder().url(PostgresServer.shared().url()).maxConnections(1).setting("search_path", "codec").build();
+    db =
+        Penstock.builder()
+            .url(PostgresServer.shared().url())
+            .maxConnections(1)
+            .setting("search_path", "codec")
+            .build();
     run("create schema codec");
   }
 

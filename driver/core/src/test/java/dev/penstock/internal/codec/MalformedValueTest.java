@@ -29,7 +29,12 @@ class MalformedValueTest {
   private static PgType composite() {
     List<PgType> parts = Stream.of("int4", "text[]", "daterange").map(TYPES::find).toList();
     CompositeCodec codec = new CompositeCodec(1, List.of("id", "tags", "days"), parts);
-    return new PgType(new PgType.Id(90_000, "public", "inner"), codec, String.class, null, TypeSettings.DEFAULT)
+    return new PgType(
+            new PgType.Id(90_000, "public", "inner"),
+            codec,
+            String.class,
+            null,
+            TypeSettings.DEFAULT)
         .array(new PgType.Id(90_001, "public", "_inner"), ',');
   }
 
@@ -41,7 +46,8 @@ class MalformedValueTest {
     damage(TYPES.find("int4[]"), new int[][] {{1, 2}, {3, 4}}, int[][].class, random);
     damage(TYPES.find("bool[]"), new Bounded<>(new boolean[2], List.of(-1)), Bounded.class, random);
     damage(TYPES.find("jsonb[]"), Arrays.asList("{}", null), String[].class, random);
-    damage(TYPES.find("int8multirange"), List.of(Range.open(1, 2), Range.empty()), List.class, random);
+    damage(
+        TYPES.find("int8multirange"), List.of(Range.open(1, 2), Range.empty()), List.class, random);
   }
 
   private static void damage(PgType type, Object value, Class<?> asked, Random random) {
@@ -54,7 +60,9 @@ class MalformedValueTest {
         byte[] row = out.toByteArray();
         for (int hits = 1 + random.nextInt(3); hits > 0; hits--) {
           row[4 + random.nextInt(row.length - 4)] =
-              random.nextBoolean() ? TROUBLE[random.nextInt(TROUBLE.length)] : (byte) random.nextInt();
+              random.nextBoolean()
+                  ? TROUBLE[random.nextInt(TROUBLE.length)]
+                  : (byte) random.nextInt();
         }
         if (round % 4 == 0) {
           ByteBuffer.wrap(row).putInt(random.nextInt(row.length - 4));
@@ -80,6 +88,20 @@ class MalformedValueTest {
           .isInstanceOf(ClassCastException.class)
           .hasMessageContaining("malformed");
     }
+  }
+
+  @Test
+  void argumentOfTheWrongShapeIsNeverSentAsNulls() {
+    class Bean {
+      public int getId() {
+        return 1;
+      }
+    }
+    Parameters beans = new Parameters().set(0, List.of(new Bean()), null);
+    assertThatThrownBy(() -> beans.boundTo(new PgType[] {composite()}))
+        .hasMessageContaining("it takes a record");
+    assertThatThrownBy(() -> new Parameters().set(0, new int[2][], null))
+        .hasMessageContaining("ragged");
   }
 
   @Test

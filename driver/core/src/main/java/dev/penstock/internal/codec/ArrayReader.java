@@ -70,7 +70,7 @@ final class ArrayReader implements Converter {
       return builder(raw, dimension, dimensions);
     } else if (!isSequence(raw)) {
       throw new Mismatch(
-          "the array has %s dimensions, and needs as many nested arrays or Lists"
+          "the array has %s dimensions; read it as that many nested arrays or Lists"
               .formatted(dimensions));
     }
     Type item =
@@ -135,7 +135,9 @@ final class ArrayReader implements Converter {
       int dimensions = array.lengths.length;
       throw e.inside(
           isSequence(JavaTypes.raw(target.javaType))
-              ? "an element, below its " + dimensions + (dimensions == 1 ? " dimension" : " dimensions")
+              ? "an element, below its "
+                  + dimensions
+                  + (dimensions == 1 ? " dimension" : " dimensions")
               : "an element");
     }
   }

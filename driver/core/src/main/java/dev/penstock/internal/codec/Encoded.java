@@ -19,12 +19,6 @@ final class Encoded {
 
   /** In the type's best format, unless the argument holds text that only the server can read. */
   static Encoded of(PgType type, Object argument) {
-    // Bytes that waited for their type are no text, just because the server assumed so.
-    if (argument instanceof Frozen frozen
-        && frozen.type() == byte[].class
-        && type.codec instanceof TextCodec) {
-      throw new Mismatch("the server takes it as text; cast it, as in $1::bytea");
-    }
     Object value = type.accept(argument);
     try {
       return new Encoded(type, value, type.prefersBinary);

@@ -136,7 +136,7 @@ final class NaturalTypes {
     return WHOLE.contains(oid) || FLOATING.contains(oid);
   }
 
-    /** The name of the type that a class declares by an annotation, or that of its array. */
+  /** The name of the type that a class declares by an annotation, or that of its array. */
   static @Nullable String declaredName(Class<?> type) {
     SqlStruct struct = type.getAnnotation(SqlStruct.class);
     SqlArray array = type.getAnnotation(SqlArray.class);

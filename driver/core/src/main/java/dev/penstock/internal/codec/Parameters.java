@@ -9,8 +9,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import jdk.incubator.sql2.AdbaType;
-import jdk.incubator.sql2.SqlArray;
-import jdk.incubator.sql2.SqlStruct;
 import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +23,6 @@ public final class Parameters implements Frontend.Values {
   public static final SqlType OID = TypeSettings.DEFAULT.builtIn.get(Oids.OID);
 
   private static final Object[] EMPTY = {};
-
-  /** A frozen argument that waits for the server's type, and the name that it declares for it. */
-  private record Deferred(Object argument, @Nullable String typeName, long size) {}
 
   private final TypeSettings settings;
 
@@ -101,11 +96,7 @@ public final class Parameters implements Frontend.Values {
     } else if (type == Json.class || (value instanceof CharSequence && !hasCodec)) {
       setAs(index, settings.builtIn.inferred, value);
     } else {
-      Object frozen = Objects.requireNonNull(snapshot(value, settings));
-      if (frozen instanceof Frozen forms) {
-        forms.requireSomeForm();
-      }
-      put(index, settings.builtIn.inferred, new Deferred(frozen, typeName, Freezer.sizeOf(frozen)));
+      put(index, settings.builtIn.inferred, Deferred.of(value, typeName, settings));
     }
   }
 
@@ -277,7 +268,7 @@ public final class Parameters implements Frontend.Values {
       if (value(i) instanceof Deferred waiting) {
         PgType type = i < types.length ? types[i] : type(i);
         try {
-          bound.put(i, type, Encoded.of(type, waiting.argument()));
+          bound.put(i, type, waiting.as(type));
         } catch (Mismatch e) {
           throw cannotSend(i, waiting.argument(), type.getName(), e);
         }

@@ -123,8 +123,8 @@ final class BuiltInTypes {
     add("varbit", Oids.VARBIT, 1563, new BitsCodec(), null);
     add("inet", Oids.INET, 1041, new InetCodec(false), null);
     add("cidr", 650, 651, new InetCodec(true), null);
-    add("macaddr", 829, 1040, new MacAddressCodec(6), null);
-    add("macaddr8", 774, 775, new MacAddressCodec(8), null);
+    add("macaddr", Oids.MACADDR, 1040, new MacAddressCodec(6), null);
+    add("macaddr8", Oids.MACADDR8, 775, new MacAddressCodec(8), null);
     add("point", Oids.POINT, 1017, GeometryCodecs.POINT, null);
     add("line", Oids.LINE, 629, GeometryCodecs.LINE, null);
     add("lseg", Oids.LSEG, 1018, GeometryCodecs.SEGMENT, null);

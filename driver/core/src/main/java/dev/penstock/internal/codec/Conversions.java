@@ -34,10 +34,8 @@ final class Conversions {
         return text.charAt(0);
       }
     } else if (value instanceof Interval interval) {
-      if (target == Duration.class) {
-        return IntervalCodec.exactly(interval::toDuration);
-      } else if (target == Period.class) {
-        return IntervalCodec.exactly(interval::toPeriod);
+      if (target == Duration.class || target == Period.class) {
+        return toAmount(interval, target);
       }
     } else if (value instanceof Inet inet && InetAddress.class.isAssignableFrom(target)) {
       if (!inet.equals(Inet.of(inet.address()))) {
@@ -59,6 +57,16 @@ final class Conversions {
       }
     }
     throw Mismatch.unrelated();
+  }
+
+  private static Object toAmount(Interval interval, Class<?> target) {
+    try {
+      return target == Duration.class
+          ? IntervalCodec.exactly(interval::toDuration)
+          : IntervalCodec.exactly(interval::toPeriod);
+    } catch (Mismatch e) {
+      throw new Mismatch(e.getMessage() + "; read it as Interval");
+    }
   }
 
   private static boolean parseBoolean(String text) {

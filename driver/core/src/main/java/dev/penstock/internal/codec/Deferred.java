@@ -22,7 +22,9 @@ record Deferred(Object argument, @Nullable String typeName, long size) {
     if (type.oid == Oids.TEXT && !UserCodecs.canFormat(type, argument)) {
       if (typeName != null) {
         throw new Mismatch(
-            "its annotation names the type " + typeName + ", which was not found; check the name and the search_path");
+            "its annotation names the type "
+                + typeName
+                + ", which was not found; check the name and the search_path");
       } else if (Frozen.classOf(argument) == byte[].class) {
         throw new Mismatch("the server takes it as text; cast it, as in $1::bytea");
       }

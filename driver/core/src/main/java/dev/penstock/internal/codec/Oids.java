@@ -24,6 +24,8 @@ final class Oids {
   static final int FLOAT4 = 700;
   static final int FLOAT8 = 701;
   static final int CIRCLE = 718;
+  static final int MACADDR8 = 774;
+  static final int MACADDR = 829;
   static final int INET = 869;
   static final int BPCHAR = 1042;
   static final int VARCHAR = 1043;

@@ -21,6 +21,8 @@ final class PlainText {
           spelling(Oids.NUMERIC, DECIMAL),
           spelling(Oids.BIT, "[01]*"),
           spelling(Oids.VARBIT, "[01]*"),
+          spelling(Oids.MACADDR, "\\p{XDigit}{2}(:\\p{XDigit}{2}){5}"),
+          spelling(Oids.MACADDR8, "\\p{XDigit}{2}(:\\p{XDigit}{2}){7}"),
           spelling(Oids.UUID, "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"),
           spelling(Oids.DATE, "-?infinity|" + DATE + "( BC)?"),
           spelling(Oids.TIME, TIME),

@@ -25,17 +25,17 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     sortSynopsis = false,
     description =
-        "Compares Penstock with other drivers, and with the limit that a bare socket reaches, on a throwaway PostgreSQL. A run takes three to four minutes.")
+        "Compares Penstock with other drivers, and with the limit that a bare socket reaches, on a throwaway PostgreSQL. A run of echo takes about four minutes, and one of data about ten.")
 final class Main implements Callable<Integer> {
   private final CommandLine commandLine;
 
   @Parameters(paramLabel = "SUITE", description = "The suite to run: echo or data.")
   private String suite = "";
 
-  @Option(names = "--quick", description = "Take about a minute, for rough figures.")
+  @Option(names = "--quick", description = "Take a few short turns, for rough figures.")
   private boolean quick;
 
-  @Option(names = "--full", description = "Take about 20 minutes, for steadier figures.")
+  @Option(names = "--full", description = "Take 20 to 30 minutes, for steadier figures.")
   private boolean full;
 
   @Option(

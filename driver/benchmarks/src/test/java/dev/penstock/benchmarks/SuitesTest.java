@@ -22,7 +22,7 @@ class SuitesTest {
 
   @Test
   void echo(@TempDir Path folder) throws Exception {
-    List<String> results = runEveryCase("echo", folder);
+    List<String> results = run("echo", folder);
 
     assertThat(results).anyMatch(line -> line.matches("transaction,limit,.*,1\\.00,,,"));
     assertThat(folder.resolve("summary.md"))
@@ -40,7 +40,7 @@ class SuitesTest {
 
   @Test
   void data(@TempDir Path folder) throws Exception {
-    List<String> results = runEveryCase("data", folder);
+    List<String> results = run("data", folder);
 
     assertThat(results)
         .filteredOn(line -> line.startsWith("slow-query"))
@@ -55,8 +55,13 @@ class SuitesTest {
             "Beside a slow query / usual");
   }
 
-  private static List<String> runEveryCase(String suite, Path folder) throws Exception {
-    List<Case> cases = Suites.BY_NAME.get(suite).stream().map(SuitesTest::shrunk).toList();
+  private static List<String> run(String suite, Path folder) throws Exception {
+    // Each turn beside the slow query takes a second, so one such case is enough.
+    List<Case> cases =
+        Suites.BY_NAME.get(suite).stream()
+            .filter(row -> !row.name().equals("slow-query-1"))
+            .map(SuitesTest::shrunk)
+            .toList();
     var printed = new StringWriter();
 
     boolean sound = new Benchmark(cases, TINY, QUICK_START).run(folder, new PrintWriter(printed));

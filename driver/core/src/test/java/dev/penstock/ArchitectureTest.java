@@ -20,6 +20,7 @@ class ArchitectureTest {
           "dev.penstock.internal.adba",
           "dev.penstock.internal.front",
           "dev.penstock.internal.settings",
+          "dev.penstock.internal.tls",
           "dev.penstock.internal.pool",
           "dev.penstock.internal.net",
           "dev.penstock.internal.protocol",

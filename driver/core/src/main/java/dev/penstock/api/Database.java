@@ -7,6 +7,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceProperty;
 import jdk.incubator.sql2.SessionProperty;
@@ -51,14 +53,30 @@ public interface Database extends SqlClient, AutoCloseable {
 
   /** Collects a database's settings. A bad one throws IllegalArgumentException. */
   interface Builder {
-    /** Where to connect. What the other methods set beats the URL's options. */
+    /**
+     * Where to connect: a URL in libpq's or pgjdbc's form, or libpq's key=value pairs. The default
+     * is the variable DATABASE_URL. What the other methods set beats the URL's options, and the PG*
+     * variables fill in what is left.
+     */
     Builder url(String url);
+
+    /** Any of a URL's options for a connection, such as {@code sslmode} or {@code host}. */
+    Builder option(String key, String value);
 
     /** The role to log in as. */
     Builder user(String user);
 
     /** The role's password. */
     Builder password(String password);
+
+    /** Asked at each login, for tokens that expire. It may block, and run on any thread. */
+    Builder password(Supplier<String> passwords);
+
+    /**
+     * Stands in for the certificate files. TLS is then required and the host's name is verified,
+     * unless {@code sslmode} says otherwise.
+     */
+    Builder sslContext(SSLContext context);
 
     /** The size of the pool: 10 by default. */
     Builder maxConnections(int count);

@@ -5,13 +5,15 @@ import dev.penstock.type.TypeCodec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Session settings beyond ADBA's. Each with a simple value is also a URL key, in which case and
- * underscores do not matter and a duration is in milliseconds. No number or duration may be
- * negative.
+ * underscores do not matter and a duration without a unit is in milliseconds, except that {@code
+ * connect_timeout} is in seconds. No number or duration may be negative.
  */
 public enum PenstockSessionProperty implements SessionProperty {
   /** How long an attach waits for a place in a full pool. Zero fails at once. */
@@ -29,8 +31,17 @@ public enum PenstockSessionProperty implements SessionProperty {
   /** Whether a Database's failures carry the caller's stack, as a suppressed exception. Slow. */
   CALLER_STACKS(Boolean.class, false),
 
-  /** How long connecting and logging in may take. Zero is unlimited. */
+  /** How long connecting and logging in may take, for each address. Zero is unlimited. */
   CONNECT_TIMEOUT(Duration.class, Duration.ofSeconds(10)),
+
+  /** Options as in a URL, such as {@code sslmode}, as a Map from keys to Strings. Sensitive. */
+  CONNECTION_OPTIONS(Map.class, Map.of()),
+
+  /**
+   * A Map of Strings that stands in for the process's environment variables. Only its {@code HOME}
+   * leads to {@code .pgpass} and the like, so an empty one shuts all of that out. Sensitive.
+   */
+  ENVIRONMENT(Map.class, null),
 
   /** How often a Database checks its listening connection, and how long it waits. Zero is never. */
   HEARTBEAT(Duration.class, Duration.ofSeconds(10)),
@@ -47,6 +58,12 @@ public enum PenstockSessionProperty implements SessionProperty {
   /** How many decimal places money has under the server's {@code lc_monetary}: 0 to 10. */
   MONEY_SCALE(Integer.class, 2),
 
+  /**
+   * A Supplier of String that is asked at each login, for tokens that expire. It runs off the
+   * network threads, and may block. Sensitive.
+   */
+  PASSWORD_SUPPLIER(Supplier.class, null),
+
   /** How many statements a Database keeps in flight on each shared connection: at least 1. */
   PIPELINE_DEPTH(Integer.class, 256),
 
@@ -58,6 +75,9 @@ public enum PenstockSessionProperty implements SessionProperty {
    * catch. Each then waits for the one before it, so they no longer pipeline.
    */
   SKIP_AFTER_FAILURE(Boolean.class, false),
+
+  /** Stands in for the certificate files, and makes {@code verify-full} the default sslmode. */
+  SSL_CONTEXT(SSLContext.class, null),
 
   /** How many prepared statements a connection keeps. Zero turns the cache off. */
   STATEMENT_CACHE_SIZE(Integer.class, 256),
@@ -104,6 +124,6 @@ public enum PenstockSessionProperty implements SessionProperty {
 
   @Override
   public boolean isSensitive() {
-    return false;
+    return this == CONNECTION_OPTIONS || this == ENVIRONMENT || this == PASSWORD_SUPPLIER;
   }
 }

@@ -66,9 +66,9 @@ class DataSourceTest extends Fixture {
   }
 
   @Test
-  void urlValuesTakeTheirPropertysClassAndDurationsAreMilliseconds() {
+  void urlValuesTakeTheirPropertysClass() {
     String keys =
-        "?connectTimeout=1500&read_only=true&statement_cache_size=7"
+        "?connectTimeout=1500ms&read_only=true&statement_cache_size=7"
             + "&transaction_isolation=SERIALIZABLE";
     DataSource source = open(blankBuilder().url("postgresql://" + LOGIN + ADDRESS + keys));
     assertThat(source.builder().build().getProperties())

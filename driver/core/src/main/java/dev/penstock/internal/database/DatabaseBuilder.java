@@ -5,6 +5,7 @@ import dev.penstock.api.Notice;
 import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.adba.DataSourceBuilder;
 import dev.penstock.internal.front.Log;
+import dev.penstock.internal.settings.Environment;
 import dev.penstock.internal.settings.PropertyValues;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
@@ -17,6 +18,8 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import jdk.incubator.sql2.AdbaDataSourceProperty;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.DataSourceProperty;
@@ -44,7 +47,24 @@ public final class DatabaseBuilder implements Database.Builder {
 
   @Override
   public Database.Builder password(String password) {
+    properties.remove(PenstockSessionProperty.PASSWORD_SUPPLIER);
     return property(AdbaSessionProperty.PASSWORD, password);
+  }
+
+  @Override
+  public Database.Builder password(Supplier<String> passwords) {
+    properties.remove(AdbaSessionProperty.PASSWORD);
+    return property(PenstockSessionProperty.PASSWORD_SUPPLIER, passwords);
+  }
+
+  @Override
+  public Database.Builder sslContext(SSLContext context) {
+    return property(PenstockSessionProperty.SSL_CONTEXT, context);
+  }
+
+  @Override
+  public Database.Builder option(String key, String value) {
+    return addEntry(PenstockSessionProperty.CONNECTION_OPTIONS, key, value);
   }
 
   @Override
@@ -63,12 +83,16 @@ public final class DatabaseBuilder implements Database.Builder {
 
   @Override
   public Database.Builder setting(String name, String value) {
-    Map<Object, Object> settings = new LinkedHashMap<>();
-    if (properties.get(PenstockSessionProperty.SERVER_SETTINGS) instanceof Map<?, ?> earlier) {
-      settings.putAll(earlier);
+    return addEntry(PenstockSessionProperty.SERVER_SETTINGS, name, value);
+  }
+
+  private Database.Builder addEntry(SessionProperty map, String key, String value) {
+    Map<Object, Object> entries = new LinkedHashMap<>();
+    if (properties.get(map) instanceof Map<?, ?> earlier) {
+      entries.putAll(earlier);
     }
-    settings.put(name, value);
-    return property(PenstockSessionProperty.SERVER_SETTINGS, settings);
+    entries.put(key, value);
+    return property(map, entries);
   }
 
   @Override
@@ -120,10 +144,10 @@ public final class DatabaseBuilder implements Database.Builder {
 
   @Override
   public Database build() {
-    if (!properties.containsKey(AdbaSessionProperty.URL)) {
-      throw new IllegalArgumentException("There is no URL. Give one to the builder's url().");
-    }
     DataSourceBuilder builder = new DataSourceBuilder();
+    if (!properties.containsKey(AdbaSessionProperty.URL)) {
+      builder.url(new Environment(properties.get(PenstockSessionProperty.ENVIRONMENT)).url());
+    }
     properties.forEach(builder::sessionProperty);
     poolProperties.forEach(builder::property);
     return new PenstockDatabase(builder.buildShared(DEFAULT_POOL_SIZE), noticeListener);

@@ -1,13 +1,17 @@
 package dev.penstock.internal.settings;
 
+import dev.penstock.config.PenstockSessionProperty;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.function.Predicate;
 import jdk.incubator.sql2.DataSourceProperty;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
-/** Checks and copies the values given to builders. No message quotes a value. */
+/** Parses, checks and copies the values given to builders. No message quotes a value. */
 public final class PropertyValues {
   private PropertyValues() {}
 
@@ -35,6 +39,37 @@ public final class PropertyValues {
       throw new IllegalArgumentException(message);
     }
     return copyOf(value);
+  }
+
+  static @Nullable Object parse(SessionProperty property, Given option) {
+    if (property == PenstockSessionProperty.CONNECT_TIMEOUT) {
+      // As in libpq: seconds, and no limit if they are not positive.
+      return option.value().matches("(-\\d+)?")
+          ? Duration.ZERO
+          : option.duration(ChronoUnit.SECONDS);
+    }
+    return checked(property, parse(property.range(), option));
+  }
+
+  static @Nullable Object parse(DataSourceProperty property, Given option) {
+    return checked(property, parse(property.range(), option));
+  }
+
+  private static Object parse(Class<?> range, Given option) {
+    if (range == String.class) {
+      return option.value();
+    } else if (range == Integer.class) {
+      return option.integer();
+    } else if (range == Long.class) {
+      return option.number();
+    } else if (range == Boolean.class) {
+      return option.flag();
+    } else if (range == Duration.class) {
+      return option.duration(ChronoUnit.MILLIS);
+    } else if (range.isEnum()) {
+      return option.oneOf(List.<Object>of(range.getEnumConstants()));
+    }
+    throw option.bad("cannot be given as text. Give it to the builder as a property");
   }
 
   public static void requireNew(@Nullable Object property, boolean alreadyGiven) {

@@ -2,23 +2,16 @@ package dev.penstock.internal.settings;
 
 import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.codec.TypeSettings;
-import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Credentials;
-import dev.penstock.internal.net.Host;
-import dev.penstock.internal.net.HostKind;
-import dev.penstock.internal.net.Keepalive;
 import dev.penstock.internal.net.Passwords;
-import dev.penstock.internal.net.Route;
-import dev.penstock.internal.net.Tls;
-import dev.penstock.internal.protocol.LoginRules;
 import dev.penstock.internal.protocol.Password;
+import dev.penstock.internal.protocol.Pooler;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +19,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.AdbaSessionProperty.Caching;
 import jdk.incubator.sql2.AdbaSessionProperty.TransactionIsolation;
@@ -35,29 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's properties, resolved and frozen. */
 public final class SessionSettings {
-  /** The startup message gives these names another meaning, or the driver depends on them. */
-  private static final Set<String> NOT_SETTINGS =
-      Set.of("", "user", "database", "replication", "client_encoding");
-
-  private static final Tls PLAIN =
-      new Tls(
-          Tls.Mode.DISABLE,
-          false,
-          host -> {
-            throw new IOException("TLS is off");
-          });
-
-  private record FixedPassword(@Nullable Password password) implements Passwords {
-    @Override
-    public @Nullable Password find(Host host) {
-      return password;
-    }
-  }
-
   private final Map<SessionProperty, @Nullable Object> values = new LinkedHashMap<>();
   private final Map<SessionProperty, @Nullable Object> custom;
-  private final ConnectionUrl url;
-  private final UrlOptions options;
+  private final Environment environment;
+  private final ConnectionString url;
+  private final Options options;
+  private final Map<DataSourceProperty, @Nullable Object> dataSourceOptions;
   private final ConnectionSettings connection;
 
   /** What was set outright beats the URL's options, which beat the DataSource's defaults. */
@@ -70,61 +48,97 @@ public final class SessionSettings {
     if (!(values.get(AdbaSessionProperty.URL) instanceof String text)) {
       throw new IllegalArgumentException("There is no URL. Give one to the DataSource's builder.");
     }
-    url = ConnectionUrl.parse(text);
-    options = new UrlOptions(url, values.keySet());
-    if (!urlIsTheDataSources && !options.dataSource.isEmpty()) {
+    environment = new Environment(values.get(PenstockSessionProperty.ENVIRONMENT));
+    url = ConnectionString.parse(text);
+    options = new Options(new Keys(values.keySet()), environment, defaults, url, explicit);
+    dataSourceOptions = options.dataSourceProperties();
+    if (!urlIsTheDataSources && !dataSourceOptions.isEmpty()) {
       throw new IllegalArgumentException(
-          "Only the DataSource's own URL can set " + options.dataSource.keySet() + ".");
+          "Only the DataSource's own URL can set " + dataSourceOptions.keySet() + ".");
     }
-    values.putAll(options.session);
+    values.putAll(options.sessionProperties());
     values.putAll(explicit);
     custom = new LinkedHashMap<>(values);
-    UrlOptions.SESSION_PROPERTIES.forEach(custom::remove);
+    Keys.SESSION_PROPERTIES.forEach(custom::remove);
     // One that is only registered, and has no default, has nothing to configure.
     custom
         .entrySet()
         .removeIf(entry -> entry.getValue() == null && !explicit.containsKey(entry.getKey()));
-    connection = connectionSettings();
+    connection = connectionSettings(explicit.keySet());
   }
 
-  private ConnectionSettings connectionSettings() {
-    Map<String, String> startup = new HashMap<>();
-    startup.put("application_name", text(PenstockSessionProperty.APPLICATION_NAME));
-    if (!url.database().isEmpty()) {
-      startup.put("database", sendable("The database's name", url.database()));
+  private ConnectionSettings connectionSettings(Set<SessionProperty> explicit) {
+    String fallbackName = options.text(Option.FALLBACK_APPLICATION_NAME, "");
+    if (!fallbackName.isEmpty()) {
+      values.putIfAbsent(PenstockSessionProperty.APPLICATION_NAME, fallbackName);
     }
+    ServerSettings server = serverSettings();
+    Pooler pooler = null;
+    if (options.flag(Option.TRANSACTION_POOLING, false)) {
+      pooler = server.takeForPooler();
+      values.putIfAbsent(PenstockSessionProperty.STATEMENT_CACHE_SIZE, 0);
+    }
+    String named = text(AdbaSessionProperty.USER);
+    String user = named.isEmpty() ? System.getProperty("user.name") : named;
+    return new ConnectionSettings(
+        Routes.of(
+            options,
+            url.isJdbc(),
+            get(AdbaSessionProperty.READ_ONLY, Boolean.class),
+            get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class)),
+        new Credentials(user, passwords(user, explicit), Logins.rules(options)),
+        TlsSettings.of(
+            options, environment, (SSLContext) values.get(PenstockSessionProperty.SSL_CONTEXT)),
+        server.startup(options.text(Option.DBNAME, "")),
+        pooler,
+        networkTimeout(),
+        get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
+        types());
+  }
+
+  private ServerSettings serverSettings() {
+    ServerSettings server = new ServerSettings();
+    environment.serverSettings().forEach(server::put);
+    server.put("application_name", get(PenstockSessionProperty.APPLICATION_NAME, String.class));
+    Map.of("options", Option.OPTIONS, "search_path", Option.CURRENT_SCHEMA)
+        .forEach(
+            (setting, option) -> {
+              if (options.nonEmpty(option) != null) {
+                server.put(setting, options.text(option, ""));
+              }
+            });
     // As login settings these cover autocommit too, and outlive the pool's RESET ALL.
     if (get(AdbaSessionProperty.READ_ONLY, Boolean.class)) {
-      startup.put("default_transaction_read_only", "on");
+      server.put("default_transaction_read_only", "on");
     }
     if (values.get(AdbaSessionProperty.TRANSACTION_ISOLATION) instanceof TransactionIsolation level
         && level != TransactionIsolation.NONE) {
       String name = level.name().replace('_', ' ').toLowerCase(Locale.ROOT);
-      startup.put("default_transaction_isolation", name);
+      server.put("default_transaction_isolation", name);
     }
-    addServerSettings(startup);
-    String user =
-        isSet(AdbaSessionProperty.USER)
-            ? text(AdbaSessionProperty.USER)
-            : System.getProperty("user.name");
-    Password password =
-        isSet(AdbaSessionProperty.PASSWORD)
-            ? new Password(text(AdbaSessionProperty.PASSWORD), "the settings")
-            : null;
-    return new ConnectionSettings(
-        new Route(
-            List.of(new Host(url.host(), null, url.port())),
-            HostKind.ANY,
-            false,
-            get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class),
-            new Keepalive(true, 0, 0, 0)),
-        new Credentials(user, new FixedPassword(password), LoginRules.DEFAULT),
-        PLAIN,
-        Map.copyOf(startup),
-        null,
-        networkTimeout(),
-        get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
-        types());
+    Map<?, ?> chosen = get(PenstockSessionProperty.SERVER_SETTINGS, Map.class);
+    chosen.forEach((name, value) -> server.put(name.toString(), value.toString()));
+    return server;
+  }
+
+  /** The strongest source. Between equals, a password beats a supplier. */
+  private Passwords passwords(String user, Set<SessionProperty> explicit) {
+    String password = text(AdbaSessionProperty.PASSWORD);
+    Given inText = options.get(AdbaSessionProperty.PASSWORD);
+    boolean outranked =
+        explicit.contains(PenstockSessionProperty.PASSWORD_SUPPLIER)
+            && !explicit.contains(AdbaSessionProperty.PASSWORD);
+    if (!password.isEmpty() && !outranked) {
+      return new Logins.Fixed(
+          new Password(password, inText == null ? "the builder" : inText.origin()));
+    } else if (values.get(PenstockSessionProperty.PASSWORD_SUPPLIER)
+        instanceof Supplier<?> source) {
+      return new Logins.Supplied(source);
+    }
+    Path file = options.path(Option.PASSFILE, environment.passwordFile());
+    return file == null
+        ? new Logins.Fixed(null)
+        : new PasswordFile(file, options.text(Option.DBNAME, user), user);
   }
 
   private TypeSettings types() {
@@ -137,41 +151,20 @@ public final class SessionSettings {
         codecs.stream().<TypeCodec<?>>map(codec -> (TypeCodec<?>) codec).toList());
   }
 
-  private void addServerSettings(Map<String, String> startup) {
-    Map<?, ?> settings = get(PenstockSessionProperty.SERVER_SETTINGS, Map.class);
-    settings.forEach(
-        (key, value) -> {
-          String name = sendable("A setting's name", key.toString()).toLowerCase(Locale.ROOT);
-          if (NOT_SETTINGS.contains(name)) {
-            throw new IllegalArgumentException(
-                "\"%s\" is not a server setting that can be chosen. Leave it out.".formatted(name));
-          }
-          startup.put(name, sendable("The setting " + name, value.toString()));
-        });
-  }
-
   private Duration networkTimeout() {
     Duration limit = get(AdbaSessionProperty.NETWORK_TIMEOUT, Duration.class);
     return limit.equals(AdbaSessionProperty.NETWORK_TIMEOUT.defaultValue()) ? Duration.ZERO : limit;
-  }
-
-  private boolean isSet(SessionProperty property) {
-    return values.get(property) != null;
   }
 
   private <T> T get(SessionProperty property, Class<T> type) {
     return type.cast(Objects.requireNonNullElse(values.get(property), property.defaultValue()));
   }
 
+  /** Empty if it is not set. */
   private String text(SessionProperty property) {
-    return sendable(property.name(), get(property, String.class));
-  }
-
-  private static String sendable(String what, String text) {
-    if (!Unicode.fitsCString(text)) {
-      throw new IllegalArgumentException(what + " holds a NUL or half of a surrogate pair.");
-    }
-    return text;
+    return values.get(property) instanceof String text
+        ? ServerSettings.sendable(property.name(), text)
+        : "";
   }
 
   public ConnectionSettings connection() {
@@ -180,7 +173,7 @@ public final class SessionSettings {
 
   /** The DataSource's properties that the URL sets. */
   public Map<DataSourceProperty, @Nullable Object> dataSourceOptions() {
-    return options.dataSource;
+    return dataSourceOptions;
   }
 
   /** The application's own properties. */
@@ -231,7 +224,7 @@ public final class SessionSettings {
   /** What is set or in effect by default, less anything sensitive. */
   public Map<SessionProperty, Object> visible() {
     Map<SessionProperty, Object> visible = new LinkedHashMap<>();
-    for (SessionProperty property : UrlOptions.SESSION_PROPERTIES) {
+    for (SessionProperty property : Keys.SESSION_PROPERTIES) {
       // Left unset, these two do not take their declared defaults.
       if (property != AdbaSessionProperty.EXECUTOR
           && property != AdbaSessionProperty.TRANSACTION_ISOLATION) {
@@ -241,7 +234,7 @@ public final class SessionSettings {
     values.forEach(
         (property, value) ->
             visible.compute(property, (same, old) -> PropertyValues.copyOf(value)));
-    visible.put(AdbaSessionProperty.URL, options.shownUrl);
+    visible.put(AdbaSessionProperty.URL, url.without(options::isSecret));
     visible.put(AdbaSessionProperty.USER, connection.credentials().user());
     visible.keySet().removeIf(SessionProperty::isSensitive);
     return Collections.unmodifiableMap(visible);

@@ -1,4 +1,4 @@
-/** Resolves URLs and properties into frozen settings. */
+/** Resolves connection strings, the environment and properties into frozen settings. */
 @NullMarked
 package dev.penstock.internal.settings;
 

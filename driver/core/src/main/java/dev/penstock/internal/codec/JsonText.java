@@ -16,7 +16,7 @@ final class JsonText {
     String text;
     try {
       text = mapper.toJson(argument instanceof Json json ? json.value() : argument);
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (Throwable e) {
       throw Mismatch.thrownBy("the JSON mapper", e);
     }
     return TextCodec.checked(text);
@@ -33,7 +33,7 @@ final class JsonText {
     return json -> {
       try {
         return mapper.fromJson((String) json, target);
-      } catch (RuntimeException | StackOverflowError e) {
+      } catch (Throwable e) {
         throw Mismatch.thrownBy("the JSON mapper", e);
       }
     };

@@ -41,7 +41,7 @@ final class UserCodecs {
       String text = type.format(value);
       try {
         return codec.parse().apply(text);
-      } catch (RuntimeException e) {
+      } catch (Throwable e) {
         throw Mismatch.thrownBy("the TypeCodec for " + codec.typeName(), e);
       }
     };
@@ -67,7 +67,7 @@ final class UserCodecs {
   static <T> String format(TypeCodec<T> codec, Object argument) {
     try {
       return Objects.requireNonNull(codec.format().apply(codec.javaType().cast(argument)));
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       throw Mismatch.thrownBy("the TypeCodec for " + codec.typeName(), e);
     }
   }

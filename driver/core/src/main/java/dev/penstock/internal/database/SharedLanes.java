@@ -56,7 +56,7 @@ final class SharedLanes {
     this.engine = engine;
     pool = engine.pool;
     patience = engine.settings.acquireTimeout();
-    depth = engine.settings.pipelineDepth();
+    depth = engine.settings.connection().takesTurns() ? 1 : engine.settings.pipelineDepth();
     keptBack = pool.keepBack(() -> balance(null));
   }
 

@@ -76,6 +76,7 @@ public final class Connection {
             settings.statementCacheSize(),
             settings.types(),
             settings.pooler(),
+            settings.takesTurns(),
             notification -> listener.onNotification(notification));
     watchdog = new Watchdog(this, pipeline, loop);
     silence = new SilenceAlarm(loop, settings.networkTimeout(), this::die);

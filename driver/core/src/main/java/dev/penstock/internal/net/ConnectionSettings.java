@@ -24,6 +24,14 @@ public record ConnectionSettings(
     int statementCacheSize,
     TypeSettings types) {
 
+  /**
+   * Whether each transaction must wait for the one before. A PgBouncer too old for prepared
+   * statements can give its server away while it holds the first half of the next.
+   */
+  public boolean takesTurns() {
+    return pooler != null && statementCacheSize == 0;
+  }
+
   String database() {
     return startup.getOrDefault("database", credentials.user());
   }

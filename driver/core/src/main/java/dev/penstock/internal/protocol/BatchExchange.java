@@ -127,7 +127,7 @@ final class BatchExchange extends Exchange {
   private Frontend.Values valuesOf(Parameters parameters) {
     try {
       return parameters.isDeferred() && parameterTypes != null
-          ? parameters.boundTo(parameterTypes)
+          ? bind(parameters, parameterTypes)
           : parameters;
     } catch (ClassCastException e) {
       throw inElement(e, written);
@@ -135,7 +135,10 @@ final class BatchExchange extends Exchange {
   }
 
   private static ClassCastException inElement(ClassCastException failure, int element) {
-    return new ClassCastException(failure.getMessage() + " (batch element " + element + ")");
+    ClassCastException named =
+        new ClassCastException(failure.getMessage() + " (batch element " + element + ")");
+    named.initCause(failure.getCause());
+    return named;
   }
 
   @Override

@@ -3,6 +3,8 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Guard;
+import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
@@ -150,6 +152,19 @@ abstract class Exchange {
       request.onRow(columns, in.array(), at, in.position());
     }
     return ready;
+  }
+
+  /** Converts deferred values. That runs the application's codecs, which must fail no neighbour. */
+  static Frontend.Values bind(Parameters parameters, PgType[] types) {
+    try {
+      return parameters.boundTo(types);
+    } catch (Error thrown) {
+      ClassCastException unfit =
+          new ClassCastException(
+              "Cannot send a parameter: converting it threw " + thrown.getClass().getName() + ".");
+      unfit.initCause(thrown);
+      throw unfit;
+    }
   }
 
   /** After a failure on the client, keeps the coming Sync from committing what was sent. */

@@ -30,10 +30,7 @@ public final class Pipeline {
   private final Backend backend;
   private final @Nullable Pooler pooler;
 
-  /**
-   * Whether each transaction waits for the one before. A PgBouncer too old for prepared statements
-   * can give its server away while it holds the first half of the next.
-   */
+  /** Whether each transaction waits for the one before. */
   private final boolean takesTurns;
 
   private final Consumer<Notification> onNotification;
@@ -61,9 +58,10 @@ public final class Pipeline {
       int statementCacheSize,
       TypeSettings types,
       @Nullable Pooler pooler,
+      boolean takesTurns,
       Consumer<Notification> onNotification) {
     this.pooler = pooler;
-    takesTurns = pooler != null && statementCacheSize == 0;
+    this.takesTurns = takesTurns;
     this.out = out;
     this.backend = new Backend(statementCacheSize, types);
     this.onNotification = onNotification;

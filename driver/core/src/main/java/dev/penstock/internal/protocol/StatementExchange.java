@@ -53,7 +53,7 @@ final class StatementExchange extends Exchange {
     PgType[] types = found.parameterTypes;
     Frontend.Values fitted = null;
     try {
-      fitted = types == null ? null : parameters.boundTo(types);
+      fitted = types == null ? null : bind(parameters, types);
     } catch (RuntimeException expected) {
       // If it still does not fit, the same failure is reported then.
     }
@@ -122,7 +122,7 @@ final class StatementExchange extends Exchange {
     confirm(columns, types);
     try {
       if (types != null && failure == null) {
-        values = parameters.boundTo(types);
+        values = bind(parameters, types);
       }
     } catch (RuntimeException e) {
       fail(e);

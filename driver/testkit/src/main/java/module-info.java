@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.penstock.testkit {
   requires static org.jspecify;
+  requires org.bouncycastle.pkix;
+  requires org.bouncycastle.provider;
   requires org.tukaani.xz;
 
   exports dev.penstock.testkit;

@@ -18,11 +18,15 @@ final class Command {
   }
 
   static Command start(Path folder, List<String> words) throws IOException {
-    var builder = new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true);
+    return new Command(words, isolated(folder, words).redirectErrorStream(true).start());
+  }
+
+  static ProcessBuilder isolated(Path folder, List<String> words) {
+    var builder = new ProcessBuilder(words).directory(folder.toFile());
     // PGPORT, PGDATA and their like describe some other server.
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
     builder.environment().put("LC_ALL", "C");
-    return new Command(words, builder.start());
+    return builder;
   }
 
   static String run(Path folder, List<String> words) throws IOException {
@@ -31,6 +35,18 @@ final class Command {
 
   OutputStream input() {
     return process.getOutputStream();
+  }
+
+  /** Returns once the program prints this line, and fails with its output if it ends before. */
+  void awaitLine(String expected) throws IOException {
+    var output = new StringBuilder();
+    for (String line; (line = process.inputReader(UTF_8).readLine()) != null; ) {
+      if (line.equals(expected)) {
+        return;
+      }
+      output.append(line).append('\n');
+    }
+    throw new IOException(output.toString().strip());
   }
 
   /** Ends the program's input, and returns its output once it has succeeded. */

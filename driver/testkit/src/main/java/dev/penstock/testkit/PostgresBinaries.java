@@ -24,17 +24,25 @@ final class PostgresBinaries {
   private static final List<String> INSTALL_ROOTS =
       List.of("/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt");
 
+  private static @Nullable Path located;
+
   private PostgresBinaries() {}
 
-  /** The embedded binaries, if it comes to them, are unpacked into {@code scratch}. */
-  static Path locate(Path scratch) throws IOException {
+  static synchronized Path locate() throws IOException {
+    if (located == null) {
+      located = find();
+    }
+    return located;
+  }
+
+  private static Path find() throws IOException {
     String chosen = System.getenv(VARIABLE);
     if (chosen == null || chosen.isEmpty()) {
       Optional<Path> installed = installed();
-      return installed.isPresent() ? installed.get() : unpackEmbedded(scratch);
+      return installed.isPresent() ? installed.get() : unpackEmbedded();
     }
     if (chosen.equals(EMBEDDED)) {
-      return unpackEmbedded(scratch);
+      return unpackEmbedded();
     }
     Path folder = Path.of(chosen).toAbsolutePath();
     if (!holdsServer(folder)) {
@@ -66,8 +74,8 @@ final class PostgresBinaries {
     return PROGRAMS.stream().map(folder::resolve).allMatch(Files::isExecutable);
   }
 
-  private static Path unpackEmbedded(Path scratch) throws IOException {
-    Path target = Files.createDirectory(scratch.resolve("embedded"));
+  private static Path unpackEmbedded() throws IOException {
+    Path target = ServerFolder.scratch("embedded");
     try (InputStream archive = embeddedArchive()) {
       if (archive == null) {
         throw new IllegalStateException(
@@ -81,6 +89,7 @@ final class PostgresBinaries {
       }
       tar.await();
     }
+    Command.run(target, List.of("chmod", "-R", "a+rX", "."));
     return target.resolve("bin");
   }
 

@@ -1,13 +1,7 @@
 package dev.penstock.testkit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.APPEND;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,30 +19,26 @@ import org.jspecify.annotations.Nullable;
  * be able to read that folder.
  */
 public final class PostgresServer implements AutoCloseable {
-  private static final String HOST = "127.0.0.1";
+  static final String HOST = "127.0.0.1";
   private static final String USER = "penstock";
   private static final String DATABASE = "postgres";
-  private static final int PORT_ATTEMPTS = 5;
   private static final List<String> LOGIN_METHODS =
       List.of("scram-sha-256", "md5", "password", "trust", "reject");
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "listen_addresses", HOST,
-          "unix_socket_directories", "",
-          "fsync", "off",
-          "full_page_writes", "off");
 
   private static @Nullable PostgresServer shared;
 
   private final ServerFolder folder;
-  private final String password = UUID.randomUUID().toString();
+  private final Cluster cluster;
+  private final String password;
   private final Thread closeAtExit = new Thread(this::close, "penstock-postgres-exit");
   private volatile int port;
   private boolean running;
   private boolean closed;
 
-  private PostgresServer(ServerFolder folder) {
+  private PostgresServer(ServerFolder folder, String password) {
     this.folder = folder;
+    this.password = password;
+    cluster = new Cluster(folder);
   }
 
   /** Starts a server, and returns once it accepts connections. */
@@ -58,13 +48,13 @@ public final class PostgresServer implements AutoCloseable {
 
   /** Starts a server with these {@code postgresql.conf} settings on top of the defaults. */
   public static PostgresServer start(Map<String, String> settings) {
-    try {
-      var server = new PostgresServer(new ServerFolder());
-      server.create(settings);
-      return server;
-    } catch (IOException e) {
-      throw failure("start", e);
-    }
+    return start(new ServerOptions().settings(settings));
+  }
+
+  /** Starts a server with these options. */
+  public static PostgresServer start(ServerOptions options) {
+    String password = UUID.randomUUID().toString();
+    return create(password, cluster -> cluster.initialize(USER, password, options));
   }
 
   /** The one server that all of this JVM's tests may share. Do not stop or close it. */
@@ -95,8 +85,27 @@ public final class PostgresServer implements AutoCloseable {
     return password;
   }
 
+  /** The folder of the Unix socket, if {@link ServerOptions#unixSocket} asked for one. */
+  public Path socketFolder() {
+    return folder.root();
+  }
+
+  /** What the server has logged since it last started. */
+  public String log() {
+    try {
+      return cluster.log();
+    } catch (IOException e) {
+      throw failure("read the log of", e);
+    }
+  }
+
   /** The URL in libpq's form, with the user and the password. */
   public String url() {
+    return url(port);
+  }
+
+  /** The same URL for another port, such as a relay's. */
+  public String url(int port) {
     return "postgresql://%s:%s@%s:%s/%s".formatted(USER, password, HOST, port, DATABASE);
   }
 
@@ -117,42 +126,58 @@ public final class PostgresServer implements AutoCloseable {
     if (user.isEmpty() || user.chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException("A role's name must be one line and not empty.");
     }
-    requireOpen();
-    try {
-      Path rules = folder.resolve("data/pg_hba.conf");
-      String rule = "host all \"%s\" all %s\n".formatted(user.replace("\"", "\"\""), method);
-      Files.writeString(rules, rule + Files.readString(rules));
-      if (running) {
-        // The postmaster handles a pending signal before it accepts another connection.
-        folder.run("pg_ctl", "reload");
-      }
-    } catch (IOException e) {
-      throw failure("reconfigure", e);
-    }
+    String rule = "host all \"%s\" all %s".formatted(user.replace("\"", "\"\""), method);
+    reconfigure(files -> files.prependRules(List.of(rule)));
+  }
+
+  /**
+   * Changes {@code postgresql.conf} and reloads it. A later connection sees the change; an open one
+   * does a moment later.
+   */
+  public synchronized void configure(Map<String, String> settings) {
+    reconfigure(files -> files.configure(settings));
   }
 
   /** Shuts down as an administrator would, ending every connection. The data stays. */
   public synchronized void stop() {
     if (running) {
-      try {
-        folder.run("pg_ctl", "stop", "--wait", "--mode=fast");
-        running = false;
-      } catch (IOException e) {
-        throw failure("stop", e);
-      }
+      perform("stop", Cluster::stop);
+      running = false;
     }
   }
 
-  /** Starts a stopped server again, on the same port and data. */
-  public synchronized void resume() {
-    requireOpen();
-    if (!running) {
-      try {
-        launch();
-      } catch (IOException e) {
-        throw failure("resume", e);
-      }
+  /** Kills the server's processes, so that clients get no last word. The data stays. */
+  public synchronized void crash() {
+    if (running) {
+      perform("crash", Cluster::crash);
+      running = false;
     }
+  }
+
+  /** Starts a stopped or crashed server again, on the same port and data. */
+  public synchronized void resume() {
+    if (!running) {
+      perform("resume", files -> files.launch(port));
+      running = true;
+    }
+  }
+
+  /**
+   * Starts a streaming standby with this server's data, password and options. This server restarts
+   * on the way, since the embedded binaries can only copy one that is stopped.
+   */
+  public synchronized PostgresServer standby() {
+    return copyAsStandby(Map.of());
+  }
+
+  /** As {@link #standby}, but from now on each commit here waits until a standby has it. */
+  public synchronized PostgresServer synchronousStandby() {
+    return copyAsStandby(Map.of("synchronous_standby_names", "*"));
+  }
+
+  /** Makes this standby a primary, and returns once it accepts writes. */
+  public synchronized void promote() {
+    perform("promote", Cluster::promote);
   }
 
   /** Stops the server and deletes its data. Closing again does nothing. */
@@ -173,21 +198,24 @@ public final class PostgresServer implements AutoCloseable {
     }
   }
 
-  private synchronized void create(Map<String, String> settings) throws IOException {
+  /** Makes a server of a new folder, which is removed again if that fails. */
+  private static PostgresServer create(String password, Step preparation) {
+    try {
+      var server = new PostgresServer(new ServerFolder(), password);
+      server.prepareAndLaunch(preparation);
+      return server;
+    } catch (IOException e) {
+      throw failure("start", e);
+    }
+  }
+
+  private synchronized void prepareAndLaunch(Step preparation) throws IOException {
     try {
       Runtime.getRuntime().addShutdownHook(closeAtExit);
-      Path passwordFile = Files.writeString(folder.resolve("password"), password);
-      folder.prepare();
-      folder.run(
-          "initdb",
-          "--no-sync",
-          "--encoding=UTF8",
-          "--locale=C",
-          "--auth=scram-sha-256",
-          "--username=" + USER,
-          "--pwfile=" + passwordFile);
-      configure(settings);
-      launchOnFreePort();
+      folder.dropPrivileges();
+      preparation.apply(cluster);
+      port = Ports.launchOnFree(cluster::launch);
+      running = true;
     } finally {
       if (!running) {
         close();
@@ -195,44 +223,32 @@ public final class PostgresServer implements AutoCloseable {
     }
   }
 
-  private void configure(Map<String, String> settings) throws IOException {
-    var all = new LinkedHashMap<>(DEFAULTS);
-    all.putAll(settings);
-    var lines = new StringBuilder();
-    all.forEach((name, value) -> lines.append(name + " = " + quote(value) + "\n"));
-    Files.writeString(folder.resolve("data/postgresql.conf"), lines, APPEND);
+  private PostgresServer copyAsStandby(Map<String, String> primarySettings) {
+    var settings = new LinkedHashMap<>(primarySettings);
+    settings.put("wal_keep_size", "128MB");
+    stop();
+    configure(settings);
+    return create(
+        password,
+        standby -> {
+          standby.copyAsStandbyOf(cluster, url());
+          resume();
+        });
   }
 
-  private static String quote(String value) {
-    return "'" + value.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n") + "'";
-  }
-
-  private void launchOnFreePort() throws IOException {
-    for (int attempt = 1; !running; attempt++) {
-      try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        port = probe.getLocalPort();
-      }
-      try {
-        launch();
-      } catch (IOException e) {
-        // Another program may take the port between the probe and the launch.
-        if (attempt == PORT_ATTEMPTS || !String.valueOf(e.getMessage()).contains("not bind")) {
-          throw e;
-        }
-      }
+  private void perform(String action, Step step) {
+    requireOpen();
+    try {
+      step.apply(cluster);
+    } catch (IOException e) {
+      throw failure(action, e);
     }
   }
 
-  private void launch() throws IOException {
-    Path log = folder.resolve("server.log");
-    Files.deleteIfExists(log);
-    try {
-      folder.run("pg_ctl", "start", "--wait", "--log=" + log, "--options=-p " + port);
-      running = true;
-    } catch (IOException e) {
-      throw Files.exists(log)
-          ? new IOException(new String(Files.readAllBytes(log), UTF_8).strip(), e)
-          : e;
+  private void reconfigure(Step change) {
+    perform("reconfigure", change);
+    if (running) {
+      perform("reconfigure", Cluster::reload);
     }
   }
 
@@ -245,5 +261,9 @@ public final class PostgresServer implements AutoCloseable {
   private static UncheckedIOException failure(String action, IOException cause) {
     return new UncheckedIOException(
         "Could not %s the throwaway PostgreSQL: %s".formatted(action, cause.getMessage()), cause);
+  }
+
+  private interface Step {
+    void apply(Cluster cluster) throws IOException;
   }
 }

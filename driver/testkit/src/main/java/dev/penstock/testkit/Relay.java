@@ -24,6 +24,9 @@ public final class Relay implements AutoCloseable {
   private final Duration roundTrip;
   private final Set<RelayLink> links = ConcurrentHashMap.newKeySet();
   private final AtomicLong roundTrips = new AtomicLong();
+  private final Tripwire requestTrip = new Tripwire();
+  private final Tripwire replyTrip = new Tripwire();
+  private volatile boolean dribbling;
   private boolean silent;
 
   private Relay(ServerSocket listener, InetSocketAddress server, Duration roundTrip) {
@@ -60,6 +63,41 @@ public final class Relay implements AutoCloseable {
     links.forEach(RelayLink::close);
   }
 
+  /** Once: lets this many more bytes reach the server, then drops the connection that sent them. */
+  public void cutAfterRequestBytes(long count) {
+    requestTrip.set(count, RelayLink::close);
+  }
+
+  /** Once: delivers this many more of the server's bytes, then drops their connection. */
+  public void cutAfterReplyBytes(long count) {
+    replyTrip.set(count, RelayLink::close);
+  }
+
+  /**
+   * Once: delivers this many more of the server's bytes, and {@code replacement} in place of all
+   * that follow on their connection, which stays open.
+   */
+  public void replaceAfterReplyBytes(long count, byte... replacement) {
+    replyTrip.set(count, link -> link.replaceReplies(replacement));
+  }
+
+  /** Sends bytes to every current client, as if from the server. */
+  public void inject(byte... bytes) throws IOException {
+    for (RelayLink link : links) {
+      link.sendToClient(bytes, bytes.length);
+    }
+  }
+
+  /** Delivers replies a byte at a time, or whole again. */
+  public void dribble(boolean dribbling) {
+    this.dribbling = dribbling;
+  }
+
+  /** How many connections are open. */
+  public int connections() {
+    return links.size();
+  }
+
   /** Holds all traffic, hang-ups included, or lets it flow again with nothing lost. */
   public synchronized void silence(boolean silent) {
     this.silent = silent;
@@ -91,6 +129,10 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  boolean isDribbling() {
+    return dribbling;
+  }
+
   void countRoundTrip() {
     roundTrips.incrementAndGet();
   }
@@ -102,7 +144,7 @@ public final class Relay implements AutoCloseable {
   private void accept() {
     try {
       while (true) {
-        var link = new RelayLink(this, listener.accept(), roundTrip);
+        var link = new RelayLink(this, listener.accept(), roundTrip, requestTrip, replyTrip);
         links.add(link);
         link.start(server);
       }

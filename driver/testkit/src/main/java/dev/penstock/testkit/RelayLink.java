@@ -21,11 +21,16 @@ final class RelayLink {
   private final Duration delay;
   private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean answered = new AtomicBoolean(true);
+  private final Tripwire requestTrip;
+  private final Tripwire replyTrip;
+  private boolean replaced;
 
-  RelayLink(Relay relay, Socket client, Duration delay) {
+  RelayLink(Relay relay, Socket client, Duration delay, Tripwire requestTrip, Tripwire replyTrip) {
     this.relay = relay;
     this.client = client;
     this.delay = delay;
+    this.requestTrip = requestTrip;
+    this.replyTrip = replyTrip;
   }
 
   void start(InetSocketAddress address) {
@@ -56,6 +61,18 @@ final class RelayLink {
     relay.forget(this);
   }
 
+  void replaceReplies(byte[] replacement) throws IOException {
+    replaced = true;
+    sendToClient(replacement, replacement.length);
+  }
+
+  synchronized void sendToClient(byte[] bytes, int length) throws IOException {
+    int step = relay.isDribbling() ? 1 : length;
+    for (int at = 0; at < length; at += step) {
+      client.getOutputStream().write(bytes, at, step);
+    }
+  }
+
   private void startRequests() throws IOException {
     OutputStream out = server.getOutputStream();
     Sink toServer =
@@ -64,7 +81,7 @@ final class RelayLink {
           if (length < 0) {
             server.shutdownOutput();
           } else {
-            out.write(bytes, 0, length);
+            requestTrip.pass(this, length, allowed -> out.write(bytes, 0, allowed));
           }
         };
     Sink sink = delay.isZero() ? toServer : delayed(toServer);
@@ -89,9 +106,9 @@ final class RelayLink {
 
   private void deliverReply(byte[] bytes, int length) throws IOException, InterruptedException {
     relay.awaitSound();
-    if (length > 0) {
+    if (length > 0 && !replaced) {
       answered.set(true);
-      client.getOutputStream().write(bytes, 0, length);
+      replyTrip.pass(this, length, allowed -> sendToClient(bytes, allowed));
     }
   }
 

@@ -2,18 +2,26 @@ package dev.penstock.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /** The server's end of one connection to a {@link ScriptedServer}. */
 public final class ScriptedConnection {
   private static final int SSL_REQUEST = 80_877_103;
+  private static final int CANCEL_REQUEST = 80_877_102;
+  private static final byte TLS_HANDSHAKE = 22;
   private static final Map<String, String> SETTINGS =
       Map.of(
           "server_version", "15.0",
@@ -25,24 +33,45 @@ public final class ScriptedConnection {
           "integer_datetimes", "on",
           "standard_conforming_strings", "on");
 
-  private final Socket socket;
-  private final DataInputStream in;
-  private final OutputStream out;
   private final Map<String, String> sqlByStatement = new HashMap<>();
+  private Socket socket;
+  // Not buffered, or it could swallow the start of a TLS handshake.
+  private DataInputStream in;
+  private boolean cancelRequest;
   private boolean dribbling;
 
-  private ScriptedConnection(Socket socket) throws IOException {
+  ScriptedConnection(Socket socket) throws IOException {
     this.socket = socket;
-    in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-    out = socket.getOutputStream();
+    in = new DataInputStream(socket.getInputStream());
   }
 
-  static ScriptedConnection afterStartup(Socket socket) throws IOException {
-    var connection = new ScriptedConnection(socket);
-    while (connection.readBody().getInt() == SSL_REQUEST) {
-      connection.sendBytes((byte) 'N');
+  ScriptedConnection readStartup(@Nullable SSLContext tls) throws IOException {
+    byte[] first = receiveBytes(1);
+    if (tls != null && first[0] == TLS_HANDSHAKE) {
+      encrypt(tls, new ByteArrayInputStream(first));
+    } else {
+      var unread = new PushbackInputStream(in);
+      unread.unread(first);
+      in = new DataInputStream(unread);
     }
-    return connection;
+    int code;
+    while ((code = readBody().getInt()) == SSL_REQUEST) {
+      sendBytes((byte) (tls == null ? 'N' : 'S'));
+      if (tls != null) {
+        encrypt(tls, InputStream.nullInputStream());
+      }
+    }
+    cancelRequest = code == CANCEL_REQUEST;
+    return this;
+  }
+
+  public boolean isEncrypted() {
+    return socket instanceof SSLSocket;
+  }
+
+  /** Whether the client sent a CancelRequest in place of a StartupMessage. */
+  public boolean isCancelRequest() {
+    return cancelRequest;
   }
 
   /** Lets the client in without a password. */
@@ -92,6 +121,26 @@ public final class ScriptedConnection {
     }
   }
 
+  /**
+   * Reads one message and returns its body.
+   *
+   * @throws AssertionError if it is of another type
+   */
+  public byte[] expectMessage(char type) throws IOException {
+    char actual = (char) in.readUnsignedByte();
+    if (actual != type) {
+      throw new AssertionError("Expected message %s but got %s".formatted(type, actual));
+    }
+    return receiveBytes(in.readInt() - Integer.BYTES);
+  }
+
+  /** Reads bytes with no framing. */
+  public byte[] receiveBytes(int count) throws IOException {
+    var bytes = new byte[count];
+    in.readFully(bytes);
+    return bytes;
+  }
+
   /** Reads until the client closes its end, and returns the type of each message on the way. */
   public String expectHangUp() throws IOException {
     var types = new StringBuilder();
@@ -107,23 +156,25 @@ public final class ScriptedConnection {
    * byte, a String zero-terminated text, and a byte array itself.
    */
   public void send(char type, Object... fields) throws IOException {
-    ByteBuffer message = ByteBuffer.allocate(8192).put((byte) type).putInt(0);
+    var bytes = new ByteArrayOutputStream();
+    var body = new DataOutputStream(bytes);
     for (Object field : fields) {
       if (field instanceof Integer int32) {
-        message.putInt(int32);
+        body.writeInt(int32);
       } else if (field instanceof Short int16) {
-        message.putShort(int16);
+        body.writeShort(int16);
       } else if (field instanceof Character letter) {
-        message.put((byte) letter.charValue());
+        body.writeByte(letter);
       } else if (field instanceof String text) {
-        message.put(text.getBytes(UTF_8)).put((byte) 0);
+        body.write((text + '\0').getBytes(UTF_8));
       } else {
-        message.put((byte[]) field);
+        body.write((byte[]) field);
       }
     }
-    var bytes = new byte[message.position()];
-    message.putInt(1, bytes.length - 1).get(0, bytes);
-    sendBytes(bytes);
+    int length = Integer.BYTES + bytes.size();
+    var message = new byte[1 + length];
+    ByteBuffer.wrap(message).put((byte) type).putInt(length).put(bytes.toByteArray());
+    sendBytes(message);
   }
 
   /** Sends an ErrorResponse, and nothing after it. */
@@ -135,7 +186,7 @@ public final class ScriptedConnection {
   public void sendBytes(byte... bytes) throws IOException {
     int step = dribbling ? 1 : bytes.length;
     for (int at = 0; at < bytes.length; at += step) {
-      out.write(bytes, at, step);
+      socket.getOutputStream().write(bytes, at, step);
     }
   }
 
@@ -144,10 +195,16 @@ public final class ScriptedConnection {
     socket.close();
   }
 
+  private void encrypt(SSLContext tls, InputStream consumed) throws IOException {
+    var secure = (SSLSocket) tls.getSocketFactory().createSocket(socket, consumed, true);
+    secure.setHandshakeApplicationProtocolSelector(
+        (unused, offered) -> offered.contains("postgresql") ? "postgresql" : "");
+    socket = secure;
+    in = new DataInputStream(secure.getInputStream());
+  }
+
   private ByteBuffer readBody() throws IOException {
-    var body = new byte[in.readInt() - Integer.BYTES];
-    in.readFully(body);
-    return ByteBuffer.wrap(body);
+    return ByteBuffer.wrap(receiveBytes(in.readInt() - Integer.BYTES));
   }
 
   private static String cstring(ByteBuffer body) {

@@ -3,12 +3,14 @@ package dev.penstock.testkit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A temporary folder in which PostgreSQL's programs run, and which never outlives this JVM. */
+/** A temporary folder in which a server runs, and which never outlives this JVM. */
 final class ServerFolder {
-  private static final String UNPRIVILEGED_USER = "nobody";
+  static final String UNPRIVILEGED_USER = "nobody";
 
   /**
    * Waits for its input to end, which happens however the JVM dies, even by SIGKILL. SIGQUIT is
@@ -26,22 +28,38 @@ final class ServerFolder {
       rm -rf "$1" || { sleep 1; rm -rf "$1"; }
       """;
 
+  private static @Nullable ServerFolder scratch;
+
   private final Path root;
   private final Command janitor;
   private final List<String> launcher = new ArrayList<>();
-  private Path binaries;
 
   ServerFolder() throws IOException {
     root = Files.createTempDirectory("penstock-postgres-").toAbsolutePath();
-    binaries = root;
     janitor = Command.start(Path.of("/"), List.of("sh", "-c", JANITOR, "janitor", root.toString()));
   }
 
-  /** Finds the programs and, since they refuse to run as root, a user to run them. */
-  void prepare() throws IOException {
-    binaries = PostgresBinaries.locate(root);
+  /** Makes an empty folder that lasts as long as this JVM. */
+  static synchronized Path scratch(String name) throws IOException {
+    if (scratch == null) {
+      scratch = new ServerFolder();
+      // Lets a server's user reach the embedded binaries.
+      Files.setPosixFilePermissions(scratch.root, PosixFilePermissions.fromString("rwx--x--x"));
+    }
+    return Files.createTempDirectory(scratch.root, name);
+  }
+
+  /** Writes a file for its owner's eyes only, as PostgreSQL and psql demand of a key. */
+  static Path writePrivately(Path file, String content) throws IOException {
+    Files.writeString(file, content);
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    return Files.setOwner(file, Files.getOwner(file.resolve("..").normalize()));
+  }
+
+  /** Under root, hands the folder to another user and returns true: servers refuse root. */
+  boolean dropPrivileges() throws IOException {
     if (!Command.run(root, List.of("id", "-u")).equals("0")) {
-      return;
+      return false;
     }
     Command.run(root, List.of("chown", "-R", UNPRIVILEGED_USER, root.toString()));
     if (System.getProperty("os.name").equals("Linux")) {
@@ -51,6 +69,11 @@ final class ServerFolder {
     } else {
       launcher.addAll(List.of("sudo", "-u", UNPRIVILEGED_USER));
     }
+    return true;
+  }
+
+  Path root() {
+    return root;
   }
 
   Path resolve(String name) {
@@ -60,7 +83,8 @@ final class ServerFolder {
   /** Runs one of PostgreSQL's programs on the folder {@code data}. */
   void run(String program, String... arguments) throws IOException {
     var words = new ArrayList<>(launcher);
-    words.addAll(List.of(binaries.resolve(program).toString(), "-D", resolve("data").toString()));
+    words.add(PostgresBinaries.locate().resolve(program).toString());
+    words.addAll(List.of("-D", resolve("data").toString()));
     words.addAll(List.of(arguments));
     Command.run(root, words);
   }

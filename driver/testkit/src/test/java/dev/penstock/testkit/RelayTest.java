@@ -123,6 +123,37 @@ class RelayTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void cutsInMidMessage(boolean reply) throws IOException {
+    connect(Duration.ZERO);
+    if (reply) {
+      relay.cutAfterReplyBytes(3);
+    } else {
+      relay.cutAfterRequestBytes(3);
+    }
+    Socket from = reply ? server : client;
+    Socket to = reply ? client : server;
+    assertCarries(from, to);
+    from.getOutputStream().write(new byte[] {1, 2, 3, 4});
+    assertThat(to.getInputStream().readAllBytes()).containsExactly(1, 2);
+  }
+
+  @Test
+  void injectsAndReplacesRepliesAByteAtATime() throws IOException {
+    connect(Duration.ZERO);
+    relay.dribble(true);
+    assertCarries(server, client);
+    relay.inject((byte) 7);
+    relay.replaceAfterReplyBytes(2, (byte) 8, (byte) 9);
+    server.getOutputStream().write(new byte[] {1, 2, 3, 4});
+    assertThat(client.getInputStream().readNBytes(5)).containsExactly(7, 1, 2, 8, 9);
+    assertThat(relay.connections()).isEqualTo(1);
+    server.getOutputStream().write(5);
+    server.close();
+    assertThat(client.getInputStream().readAllBytes()).isEmpty();
+  }
+
   @Test
   void hangsUpWhenTheServerIsNotThere() throws IOException {
     relay = Relay.to("127.0.0.1", listener.getLocalPort(), Duration.ZERO);

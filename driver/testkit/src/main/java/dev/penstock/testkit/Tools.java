@@ -1,0 +1,42 @@
+package dev.penstock.testkit;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds a program through the project's {@code scripts/with-tools}, which installs it if need be.
+ */
+final class Tools {
+  private static final String HELPER = "scripts/with-tools";
+  private static final Map<String, String> located = new HashMap<>();
+
+  private Tools() {}
+
+  static synchronized String locate(String program) throws IOException {
+    String path = located.get(program);
+    if (path == null) {
+      String output =
+          Command.run(
+              project(),
+              List.of("./" + HELPER, program, "--", "sh", "-c", "command -v " + program));
+      // An installer's words come first.
+      path = output.substring(output.lastIndexOf('\n') + 1);
+      located.put(program, path);
+    }
+    return path;
+  }
+
+  private static Path project() throws IOException {
+    Path start = Path.of("").toAbsolutePath();
+    for (Path folder = start; folder != null; folder = folder.getParent()) {
+      if (Files.exists(folder.resolve(HELPER))) {
+        return folder;
+      }
+    }
+    throw new IOException("No %s in or above %s. Run inside the project.".formatted(HELPER, start));
+  }
+}

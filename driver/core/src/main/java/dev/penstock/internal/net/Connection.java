@@ -243,7 +243,7 @@ public final class Connection {
       silence.reset();
 
       dispatch(from);
-      gathering.onRead(count, pipeline.inFlight());
+      gathering.onRead(count, pipeline.inFlight().size());
     }
     return count;
   }
@@ -298,7 +298,7 @@ public final class Connection {
           watchdog.watch();
           silence.expectReply(pipeline.awaitsServer() && link.isReading());
           write(link);
-          loop.pauseBeforeReading(gathering.nextPause(pipeline.inFlight()));
+          loop.pauseBeforeReading(gathering.nextPause(pipeline.inFlight().size()));
         }
       } else {
         flushDue = false;

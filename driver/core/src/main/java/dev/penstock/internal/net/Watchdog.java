@@ -47,7 +47,7 @@ final class Watchdog {
     if (cancelWhenAlone != null && (cancel(cancelWhenAlone) || !pipeline.isBusy())) {
       cancelWhenAlone = null;
     }
-    Request running = pipeline.running();
+    Request running = pipeline.inFlight().running();
     if (running == watched) {
       return;
     }
@@ -68,19 +68,19 @@ final class Watchdog {
 
   private void onTimeout() {
     Request late = watched;
-    if (late == null || late != pipeline.running()) {
+    if (late == null || late != pipeline.inFlight().running()) {
       return;
     }
     deadline =
         loop.schedule(
             GRACE,
             () -> {
-              if (late == pipeline.running()) {
-                pipeline.giveUpOnRunning();
+              if (late == pipeline.inFlight().running()) {
+                pipeline.inFlight().giveUpOnRunning();
                 connection.flushLater();
               }
             });
-    if (pipeline.runningNeedsCancel() && !cancel(late)) {
+    if (pipeline.inFlight().runningNeedsCancel() && !cancel(late)) {
       cancelWhenAlone = late;
     }
   }

@@ -8,7 +8,6 @@ import dev.penstock.internal.protocol.Request.Scope;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
-import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ public final class Pipeline {
   /** No more is encoded while this many bytes wait for the socket. */
   static final int HIGH_WATER = 64 << 10;
 
-  private final ArrayDeque<Exchange> inFlight = new ArrayDeque<>();
+  private final InFlight inFlight = new InFlight();
   private final WireBuffer out;
   private final Backend backend;
   private final @Nullable Pooler pooler;
@@ -86,12 +85,17 @@ public final class Pipeline {
         && !(writer instanceof CopyInExchange copy && copy.isCopying() && out.size() == 0);
   }
 
-  public int inFlight() {
-    return inFlight.size();
+  public InFlight inFlight() {
+    return inFlight;
   }
 
   public boolean isBusy() {
-    return parked != null || !inFlight.stream().allMatch(Pipeline::isPlumbing);
+    return parked != null || inFlight.isBusy();
+  }
+
+  /** Whether a cancel request could hit nothing but this one. */
+  public boolean isAlone(Request request) {
+    return parked == null && inFlight.isAlone(request);
   }
 
   /** False only when no transaction block is open, and nothing in flight could open one. */
@@ -110,7 +114,7 @@ public final class Pipeline {
     }
     parked = request; // if making its exchange throws, failAll finds it there
     Exchange exchange = exchangeFor(request);
-    if (exchange.needsQuietLine() && mayBringNewTypes()) {
+    if (exchange.needsQuietLine() && inFlight.mayBringNewTypes()) {
       return;
     }
     parked = null;
@@ -171,10 +175,6 @@ public final class Pipeline {
     return EscortedExchange.around(exchange, backend, mayBeInTransaction);
   }
 
-  private boolean mayBringNewTypes() {
-    return inFlight.stream().anyMatch(Exchange::mayBringNewTypes);
-  }
-
   private void start(Exchange exchange) {
     if (writer != null) {
       throw new IllegalStateException("A request was sent in the middle of another");
@@ -193,7 +193,7 @@ public final class Pipeline {
       detour.write(out, syncsInFlight, takesTurns);
     }
     Request waiting = parked;
-    if (waiting != null && takesRequests() && !mayBringNewTypes()) {
+    if (waiting != null && takesRequests() && !inFlight.mayBringNewTypes()) {
       send(waiting);
     }
   }
@@ -260,21 +260,21 @@ public final class Pipeline {
     }
     switch (in.type()) {
       case 'D' -> {
-        return oldest(in).onRow(in);
+        return inFlight.oldest(in).onRow(in);
       }
       case 'd' -> {
-        return oldest(in).onCopyData(in);
+        return inFlight.oldest(in).onCopyData(in);
       }
-      case '2' -> oldest(in).onBindComplete();
-      case 'C' -> onCommandComplete(oldest(in), backend.onCommandComplete(in));
-      case 'I' -> onCommandComplete(oldest(in), CommandTag.EMPTY);
-      case 's' -> onCommandComplete(oldest(in), CommandTag.SUSPENDED);
+      case '2' -> inFlight.oldest(in).onBindComplete();
+      case 'C' -> onCommandComplete(inFlight.oldest(in), backend.onCommandComplete(in));
+      case 'I' -> onCommandComplete(inFlight.oldest(in), CommandTag.EMPTY);
+      case 's' -> onCommandComplete(inFlight.oldest(in), CommandTag.SUSPENDED);
       case 'Z' -> onReadyForQuery(in);
-      case 'T' -> onRowDescription(oldest(in), in);
-      case 't' -> oldest(in).onParameterTypes(in);
-      case 'n' -> oldest(in).onColumns(Columns.NONE);
+      case 'T' -> onRowDescription(inFlight.oldest(in), in);
+      case 't' -> inFlight.oldest(in).onParameterTypes(in);
+      case 'n' -> inFlight.oldest(in).onColumns(Columns.NONE);
       case 'E' -> onError(Failures.readFields(in));
-      case 'G', 'H' -> oldest(in).onCopy(in.type() == 'G', out);
+      case 'G', 'H' -> inFlight.oldest(in).onCopy(in.type() == 'G', out);
       case 'S' -> backend.onParameterStatus(in);
       case 'N' -> onNotice(in);
       case 'A' -> onNotification(in);
@@ -283,14 +283,6 @@ public final class Pipeline {
       default -> throw in.unexpected();
     }
     return true;
-  }
-
-  private Exchange oldest(MessageReader in) {
-    Exchange exchange = inFlight.peek();
-    if (exchange == null) {
-      throw in.unexpected();
-    }
-    return exchange;
   }
 
   private void onRowDescription(Exchange exchange, MessageReader in) {
@@ -344,7 +336,7 @@ public final class Pipeline {
   }
 
   private void onReadyForQuery(MessageReader in) {
-    Exchange exchange = oldest(in);
+    Exchange exchange = inFlight.oldest(in);
     if (syncsInFlight == 0 || (error == null && !(exchange.synced && exchange.isAnswered()))) {
       throw in.unexpected();
     }
@@ -387,40 +379,6 @@ public final class Pipeline {
     return exchange;
   }
 
-  /** The oldest request that somebody is waiting for. */
-  public @Nullable Request running() {
-    Exchange exchange = oldestAwaited();
-    return exchange == null ? null : exchange.request;
-  }
-
-  private @Nullable Exchange oldestAwaited() {
-    for (Exchange exchange : inFlight) {
-      if (!exchange.overdue && !isPlumbing(exchange)) {
-        return exchange;
-      }
-    }
-    return null;
-  }
-
-  private static boolean isPlumbing(Exchange exchange) {
-    return exchange instanceof SyncExchange
-        || exchange instanceof SettingsExchange
-        || exchange.request.scope() == Scope.BEGIN;
-  }
-
-  /** Whether a cancel request could hit nothing but this one. */
-  public boolean isAlone(Request request) {
-    return parked == null
-        && inFlight.stream().allMatch(other -> other.request == request || isPlumbing(other))
-        && inFlight.stream().anyMatch(other -> other.request == request);
-  }
-
-  /** Whether the running request has a timeout that only a cancel request can enforce. */
-  public boolean runningNeedsCancel() {
-    Exchange exchange = oldestAwaited();
-    return exchange != null && exchange.isFence();
-  }
-
   /** Stops sending a batch or a COPY, which then rolls back. */
   public void interrupt(Request request) {
     if ((writer instanceof BatchExchange || writer instanceof CopyInExchange)
@@ -430,19 +388,11 @@ public final class Pipeline {
     }
   }
 
-  /** Stops waiting for the running request. Its replies are still read when they come. */
-  public void giveUpOnRunning() {
-    Exchange exchange = oldestAwaited();
-    if (exchange != null) {
-      exchange.overdue = true;
-      exchange.request.onOverdue();
-    }
-  }
-
   /** Fails all that is in flight, any of which may have run. */
   public void failAll(PenstockException loss) {
     writer = null;
-    for (Exchange exchange = inFlight.poll(); exchange != null; exchange = inFlight.poll()) {
+    while (!inFlight.isEmpty()) {
+      Exchange exchange = inFlight.remove();
       exchange.request.onFailure(Failures.asUncertain(loss, exchange.request.sql()));
     }
     Request unsent = parked;

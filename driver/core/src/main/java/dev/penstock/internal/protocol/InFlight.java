@@ -57,7 +57,7 @@ public final class InFlight {
   private static boolean isPlumbing(Exchange exchange) {
     return exchange instanceof SyncExchange
         || exchange instanceof SettingsExchange
-        || exchange.request.scope() == Scope.BEGIN;
+        || exchange.request.scope() == Request.Scope.BEGIN;
   }
 
   /** Whether the running request has a timeout that only a cancel request can enforce. */

@@ -136,7 +136,7 @@ public final class Pipeline {
   private void startPooled(Exchange exchange, Pooler through) {
     Request request = exchange.request;
     boolean alone = request.scope() == Scope.ALONE;
-    if (alone && opensTransaction(request)) {
+    if (alone && !backend.inTransaction() && !StatementKind.mayEndTransaction(request.sql())) {
       startSettings(new SettingsExchange(through, ""));
     }
     // After anything but a query, only its answer says whether a transaction is open.
@@ -145,10 +145,6 @@ public final class Pipeline {
     if (request.scope() == Scope.BEGIN) {
       startSettings(new SettingsExchange(through, request.sql()));
     }
-  }
-
-  private boolean opensTransaction(Request request) {
-    return !backend.inTransaction() && !StatementKind.mayEndTransaction(request.sql());
   }
 
   private void startSettings(SettingsExchange settings) {

@@ -14,8 +14,8 @@ import javax.net.ssl.SSLException;
 /** TLS on a socket that never blocks. It keeps back no whole record, so the selector sees all. */
 final class TlsLayer {
   private static final int RECORDS_BUFFERED = 4;
-private static final int FIRST_RECORD_TYPE = 20;
-private static final int LAST_RECORD_TYPE = 23;
+  private static final int FIRST_RECORD_TYPE = 20;
+  private static final int LAST_RECORD_TYPE = 23;
 
   private final SocketChannel channel;
   private final SSLEngine engine;
@@ -71,11 +71,11 @@ private static final int LAST_RECORD_TYPE = 23;
     incoming.flip();
     try {
       while (incoming.hasRemaining()) {
-byte type = incoming.get(incoming.position());
-if (type < FIRST_RECORD_TYPE || type > LAST_RECORD_TYPE) {
-  // The engine would take half of all garbage for SSL 2, and wait for the rest.
-  throw new SSLException("the server sent bytes that are not TLS");
-}
+        byte type = incoming.get(incoming.position());
+        if (type < FIRST_RECORD_TYPE || type > LAST_RECORD_TYPE) {
+          // The engine would take half of all garbage for SSL 2, and wait for the rest.
+          throw new SSLException("the server sent bytes that are not TLS");
+        }
         SSLEngineResult result = engine.unwrap(incoming, in.space(recordSize));
         in.filled(result.bytesProduced());
         if (result.getStatus() == Status.CLOSED) {

@@ -1,13 +1,48 @@
 package dev.penstock.everyday;
 
 import static dev.penstock.contract.Stages.await;
+import static java.time.Duration.ofMillis;
 import static java.util.concurrent.CompletableFuture.allOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.api.Database;
 import dev.penstock.api.Query;
+import dev.penstock.testkit.Relay;
 import org.junit.jupiter.api.Test;
 
 class AtomicallyTest extends Fixture {
+  @Test
+  void itYieldsACountEachInOneRoundTrip() {
+    Relay relay = relay(ofMillis(50));
+    Database far = open(builder(relay));
+    await(far.script("select 'leaves an idle connection'"));
+    long before = plateau(relay::roundTrips);
+    var counts =
+        far.atomically(
+            far.sql("insert into t values ($1), ($2)", 1, 2),
+            far.sql("delete from t where n = $1", 9),
+            far.sql("update t set n = n * 10 where n = $1", 2),
+            far.sql("table t"));
+    assertThat(await(counts)).containsExactly(2L, 0L, 1L, 2L);
+    // The reset of the returned connection may already have left too.
+    assertThat(relay.roundTrips() - before).isLessThanOrEqualTo(2);
+    assertThat(observer.stored()).containsExactly(1, 20);
+  }
+
+  @Test
+  void inASessionItTakesOneRoundTripToo() {
+    Relay relay = relay(ofMillis(50));
+    long roundTrips =
+        open(builder(relay))
+            .sessionBlocking(
+                session -> {
+                  long before = relay.roundTrips();
+                  await(session.atomically(session.sql(INSERT, 1), session.sql(INSERT, 2)));
+                  return relay.roundTrips() - before;
+                });
+    assertThat(roundTrips).isOne();
+  }
+
   @Test
   void aFailureUndoesAllAndTouchesNoNeighbour() {
     var before = insert(single, 1);

@@ -94,4 +94,11 @@ class BatchTest extends Fixture {
     await(far.batch(INSERT, IntStream.range(0, 300).boxed().toList()));
     assertThat(relay.roundTrips() - before).isLessThan(10);
   }
+
+  @Test
+  void anElementWithTooFewArgumentsIsNamed() {
+    assertThat(failsCleanly(db.batch(INSERT, List.of(1, 2, new Object[] {})), "07001"))
+        .hasMessageContaining("element 2");
+    assertThat(observer.stored()).isEmpty();
+  }
 }

@@ -2,6 +2,7 @@ package dev.penstock.everyday;
 
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.eventually;
+import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -130,6 +131,24 @@ class CloseTest extends Fixture {
             assertThat(Thread.getAllStackTraces().keySet())
                 .filteredOn(thread -> !before.contains(thread) && !thread.isDaemon())
                 .isEmpty());
+  }
+
+  @Test
+  void aTransactionsStreamWhoseReaderHasStoppedFails() {
+    var stalled = new Recorder<Integer>(1);
+    var transaction =
+        closing.transaction(
+            tx -> {
+              tx.sql(ENDLESS).publish(int.class).subscribe(stalled);
+              return stalled.end;
+            });
+    stalled.awaitItems(1);
+    try {
+      await(runAsync(closing::close));
+      fails(transaction, "08003");
+    } finally {
+      stalled.end.complete(List.of());
+    }
   }
 
   private static void awaitNoConnection() {

@@ -124,6 +124,18 @@ class CopyOutTest extends Fixture {
   }
 
   @Test
+  void aStatementIsRefusedWhileItsPublisherIsRead() {
+    throwsState(
+        "55000",
+        () ->
+            single.transactionBlocking(
+                tx -> {
+                  Recorder.subscribe(tx.copyOut(ENDLESS_COPY), 1).awaitItems(1);
+                  return insert(tx, 1).join();
+                }));
+  }
+
+  @Test
   void aFileIsReplacedOnlyOnceAllHasArrived(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("out.csv"), "old");
     fails(
@@ -133,5 +145,18 @@ class CopyOutTest extends Fixture {
     assertThat(await(db.copyOut(THREE, file))).isEqualTo(3);
     assertThat(file).content(UTF_8).isEqualTo("1,é\n2,é\n3,é\n");
     assertThat(folder.toFile().list()).containsExactly("out.csv");
+  }
+
+  @Test
+  void aTransactionDoesNotCommitRowsAwayThatItCouldNotWrite(@TempDir Path folder) {
+    observer.run("insert into t values (1)");
+    var transaction =
+        db.transaction(
+            tx -> {
+              tx.copyOut("copy t to stdout", folder.resolve("absent/archive.csv"));
+              return tx.sql("delete from t").count();
+            });
+    fails(transaction, "57014");
+    assertThat(observer.stored()).containsExactly(1);
   }
 }

@@ -132,6 +132,24 @@ class CopyRowsTest extends Fixture {
   }
 
   @Test
+  void arraysFillAllColumnsOrTheNamedOnes() {
+    observer.run(
+        """
+        create table "Odd ""One\""" (gone int, "A b" int, "select" text);
+        alter table "Odd ""One\""" drop gone
+        """);
+    String table = "public.\"Odd \"\"One\"\"\"";
+    await(db.copyIn(table, Object[].class, List.<Object[]>of(new Object[] {1, "x"})));
+    await(
+        db.copyIn(
+            CopyTarget.of(table, "select", "A b"),
+            Object[].class,
+            List.<Object[]>of(new Object[] {"y", 2})));
+    assertThat(observer.run("select o::text from " + table + " o"))
+        .containsExactly("(1,x)", "(2,y)");
+  }
+
+  @Test
   void aRowOfTheWrongWidthOrANullRowIsNamed() {
     for (Object[] bad : new Object[][] {{3}, {3, 3, 3}, null}) {
       List<Object[]> rows = Arrays.asList(new Object[] {1, 1}, new Object[] {2, 2}, bad);
@@ -230,6 +248,16 @@ class CopyRowsTest extends Fixture {
     copy.cancel(true);
     observer.openGate();
     assertThat(await(single.sql("table wide").count())).isZero();
+  }
+
+  @Test
+  void aGeneratedColumnMustBeLeftOutOfTheNamedOnes() {
+    observer.run("create table doubled (n int, twice int generated always as (n * 2) stored)");
+    List<Object[]> rows = List.<Object[]>of(new Object[] {1});
+    assertThat(failure(db.copyIn("doubled", Object[].class, rows)))
+        .hasMessageContaining("CopyTarget");
+    await(db.copyIn(CopyTarget.of("doubled", "n"), Object[].class, rows));
+    assertThat(observer.run("select twice from doubled")).containsExactly(2);
   }
 
   private static Stream<Line> lines() {

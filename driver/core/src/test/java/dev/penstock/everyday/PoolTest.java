@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.api.Database;
 import dev.penstock.api.Query;
 import dev.penstock.contract.Stages;
+import dev.penstock.testkit.Relay;
 import java.io.ByteArrayInputStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -120,6 +122,17 @@ class PoolTest extends Fixture {
   }
 
   @Test
+  void aFullQueueDoesNotFailTheTransactionThatItIsWaitingFor() {
+    Database small = open(builder().maxConnections(1).property(MAX_QUEUED_OPERATIONS, 5));
+    small.transactionBlocking(
+        tx -> {
+          IntStream.range(0, 10).forEach(n -> small.sql("select 1").count());
+          return insert(tx, 1).join();
+        });
+    assertThat(observer.stored()).containsExactly(1);
+  }
+
+  @Test
   void aServerWithNoMoreRoomIsServedByTheConnectionsThereAre() {
     observer.run(
         "drop role if exists rationed; create role rationed login password 'x' connection limit 1");
@@ -129,6 +142,19 @@ class PoolTest extends Fixture {
     assertThat(Stream.generate(query::count).limit(20).toList())
         .map(Stages::await)
         .containsOnly(1L);
+  }
+
+  @Test
+  void theAcquireTimeoutCoversAResetThatIsNeverAnswered() {
+    Relay relay = relay(Duration.ZERO);
+    Database far = open(builder(relay).maxConnections(1).acquireTimeout(ofMillis(300)));
+    pid(far);
+    relay.silence(true);
+    try {
+      failsCleanly(far.transaction(tx -> insert(tx, 1)), "08001");
+    } finally {
+      relay.silence(false);
+    }
   }
 
   private CompletableFuture<Long> repeatUntil(AtomicBoolean stop) {

@@ -55,6 +55,14 @@ class SchemaChangeTest extends Fixture {
   }
 
   @Test
+  void atomicallyIsPreparedAgainAndWritesOnce() {
+    addColumn();
+    assertThat(await(single.atomically(single.sql(INSERT, 1), single.sql(ALL))))
+        .containsExactly(1L, 1L);
+    assertThat(observer.stored()).containsExactly(1);
+  }
+
+  @Test
   void aBatchIsPreparedAgain() {
     String sql = "select * from u where a = $1";
     await(single.batch(sql, List.of(1, 1), Row.class));
@@ -88,6 +96,18 @@ class SchemaChangeTest extends Fixture {
     observer.run("alter table u alter a type float4, add b int");
     await(single.copyIn("u", Object[].class, List.<Object[]>of(new Object[] {3, 4})));
     assertThat(observer.run("select a from u order by a")).containsExactly(1f, 2f, 3f);
+  }
+
+  @Test
+  void aTransactionMayChangeATableAndReadIt() {
+    Pair pair =
+        single.transactionBlocking(
+            tx -> {
+              tx.sql(ALL).count();
+              tx.sql("alter table u add b int default 2").count();
+              return tx.sql(ALL).one(Pair.class).join();
+            });
+    assertThat(pair).isEqualTo(new Pair(1, 2));
   }
 
   @Test

@@ -110,6 +110,24 @@ class TimeoutTest extends Fixture {
   }
 
   @Test
+  void aSilentServerDoesNotHoldUpTheTransactionAroundATimedStatement() {
+    Relay relay = relay(Duration.ZERO);
+    Database first = open(builder(relay).maxConnections(1));
+    Database second = open(builder(relay).maxConnections(1));
+    await(allOf(first.script("select 1"), second.script("select 1")));
+    plateau(relay::roundTrips); // both connections are reset and idle
+    relay.silence(true);
+    try {
+      var transaction = first.transaction(tx -> tx.sql(INSERT, 1).timeout(SHORT).count());
+      var atomic = second.atomically(second.sql(INSERT, 2).timeout(SHORT));
+      fails(transaction, "40003", "57014");
+      fails(atomic, "40003", "57014", "08007");
+    } finally {
+      relay.silence(false);
+    }
+  }
+
+  @Test
   void theNetworkTimeoutSparesAConnectionThatWaitsForTheApplication() {
     Database strict = open(builder().property(NETWORK_TIMEOUT, ofMillis(400)));
     var missed = new AtomicBoolean();

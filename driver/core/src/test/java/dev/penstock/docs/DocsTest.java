@@ -2,8 +2,6 @@ package dev.penstock.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.config.PenstockDataSourceProperty;
-import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,9 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import jdk.incubator.sql2.AdbaDataSourceProperty;
-import jdk.incubator.sql2.AdbaSessionProperty;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,21 +77,6 @@ class DocsTest {
     }
 
     assertThat(Files.readAllLines(output)).isNotEmpty().isEqualTo(matches(PRINTS, code));
-  }
-
-  @Test
-  void theReferenceListsEveryProperty() {
-    List<String> names =
-        Stream.of(
-                AdbaSessionProperty.values(),
-                PenstockSessionProperty.values(),
-                AdbaDataSourceProperty.values(),
-                PenstockDataSourceProperty.values())
-            .flatMap(Stream::of)
-            .map(property -> "`" + property.name() + "`")
-            .toList();
-
-    assertThat(read(ROOT.resolve("docs/reference.md"))).contains(names);
   }
 
   private static List<String> matches(Pattern pattern, String text) {

@@ -16,7 +16,9 @@ record Benchmark(List<Case> cases, Pace pace, List<String> jvmOptions) {
     var progress =
         new Progress(cases.stream().mapToInt(row -> row.contenders().size() + pace.turns()).sum());
     boolean sound = true;
-    try (var database = new Database();
+    boolean tls =
+        cases.stream().flatMap(row -> row.contenders().stream()).anyMatch(Contender::usesTls);
+    try (var database = new Database(tls);
         var harness = new Harness(database, pace, jvmOptions)) {
       Files.write(
           folder.resolve("environment.txt"), Environment.describe(database, pace, jvmOptions));

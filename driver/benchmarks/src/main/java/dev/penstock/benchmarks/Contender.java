@@ -23,6 +23,7 @@ enum Contender {
   PENSTOCK,
   /** Penstock with a timeout on every operation. */
   PENSTOCK_TIMEOUT,
+  PENSTOCK_TLS,
   /** The everyday API, reading rows by hand and storing by a batch. */
   PENSTOCK_DATABASE,
   PENSTOCK_RECORDS,
@@ -35,6 +36,7 @@ enum Contender {
   PGJDBC_REWRITE,
   PGJDBC_COPY,
   VERTX,
+  VERTX_TLS,
   R2DBC,
   PGADBA,
   LIMIT;
@@ -43,6 +45,10 @@ enum Contender {
 
   boolean isPeer() {
     return !name().startsWith(PENSTOCK.name()) && this != LIMIT;
+  }
+
+  boolean usesTls() {
+    return this == PENSTOCK_TLS || this == VERTX_TLS;
   }
 
   /** The settings to measure in a case, of which the fastest is reported. */
@@ -61,7 +67,7 @@ enum Contender {
   List<String> jvmOptions() {
     String noLeakTracking = "-Dio.netty.leakDetection.level=disabled";
     return switch (this) {
-      case VERTX -> List.of(noLeakTracking, "-Dvertx.disableContextTimings=true");
+      case VERTX, VERTX_TLS -> List.of(noLeakTracking, "-Dvertx.disableContextTimings=true");
       case R2DBC -> List.of(noLeakTracking);
       default -> List.of();
     };
@@ -69,8 +75,8 @@ enum Contender {
 
   Client connect(Address address, String setting) throws IOException, SQLException {
     return switch (this) {
-      case PENSTOCK -> AdbaClient.penstock(address, null);
-      case PENSTOCK_TIMEOUT -> AdbaClient.penstock(address, Duration.ofSeconds(10));
+      case PENSTOCK, PENSTOCK_TLS -> AdbaClient.penstock(address, usesTls(), null);
+      case PENSTOCK_TIMEOUT -> AdbaClient.penstock(address, false, Duration.ofSeconds(10));
       case PENSTOCK_DATABASE -> DatabaseClient.byHand(address);
       case PENSTOCK_RECORDS -> DatabaseClient.mapping(address);
       case PENSTOCK_COPY -> DatabaseClient.copying(address);
@@ -80,7 +86,7 @@ enum Contender {
           new JdbcClient(address, setting.isEmpty() ? Mode.PLAIN : Mode.valueOf(setting));
       case PGJDBC_REWRITE -> new JdbcClient(address, Mode.REWRITE);
       case PGJDBC_COPY -> new JdbcClient(address, Mode.COPY);
-      case VERTX -> new VertxClient(address);
+      case VERTX, VERTX_TLS -> new VertxClient(address, usesTls());
       case R2DBC -> new R2dbcClient(address);
       case PGADBA -> AdbaClient.pgAdba(address);
       case LIMIT ->

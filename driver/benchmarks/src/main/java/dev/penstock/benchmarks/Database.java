@@ -4,7 +4,9 @@ import dev.penstock.benchmarks.client.Address;
 import dev.penstock.benchmarks.client.JdbcRecords;
 import dev.penstock.benchmarks.client.Sql;
 import dev.penstock.benchmarks.client.Table;
+import dev.penstock.testkit.Identity;
 import dev.penstock.testkit.PostgresServer;
+import dev.penstock.testkit.ServerOptions;
 import java.lang.reflect.RecordComponent;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -20,20 +22,20 @@ final class Database implements AutoCloseable {
   private final PostgresServer server;
   private final Connection connection;
 
-  Database() throws SQLException {
+  /** Most drivers use TLS whenever it is offered, so it is offered only when asked for. */
+  Database(boolean tls) throws SQLException {
     // Background work would land in one contender's turn. A scan bypasses the shared buffers if its
     // table is larger than a quarter of them.
+    var options =
+        new ServerOptions()
+            .settings(
+                Map.of(
+                    "autovacuum", "off",
+                    "checkpoint_timeout", "1d",
+                    "max_wal_size", "4GB",
+                    "shared_buffers", "256MB"));
     server =
-        PostgresServer.start(
-            Map.of(
-                "autovacuum",
-                "off",
-                "checkpoint_timeout",
-                "1d",
-                "max_wal_size",
-                "4GB",
-                "shared_buffers",
-                "256MB"));
+        PostgresServer.start(tls ? options.tls(Identity.named("bench").selfSigned()) : options);
     server.authenticate(server.user(), "trust");
     connection = DriverManager.getConnection(server.jdbcUrl(), server.user(), "");
     execute("create table stored (value int4)");

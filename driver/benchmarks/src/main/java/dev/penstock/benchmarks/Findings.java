@@ -8,7 +8,10 @@ import static dev.penstock.benchmarks.Contender.PENSTOCK_POOL;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_POOL_SLOW;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_RECORDS;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_TIMEOUT;
+import static dev.penstock.benchmarks.Contender.PENSTOCK_TLS;
 import static dev.penstock.benchmarks.Contender.PGJDBC_REWRITE;
+import static dev.penstock.benchmarks.Contender.VERTX;
+import static dev.penstock.benchmarks.Contender.VERTX_TLS;
 import static dev.penstock.benchmarks.Report.format;
 
 import java.util.ArrayList;
@@ -58,6 +61,8 @@ final class Findings {
       }
     }
     compare("With timeouts / without", PENSTOCK_TIMEOUT, PENSTOCK, Findings::rates);
+    compare("Penstock with TLS / without", PENSTOCK_TLS, PENSTOCK, Findings::rates);
+    compare("Vert.x with TLS / without", VERTX_TLS, VERTX, Findings::rates);
     compare("Mapped / by hand", PENSTOCK_RECORDS, PENSTOCK_DATABASE, Findings::rates);
     compare("Mapped / by hand, CPU", PENSTOCK_RECORDS, PENSTOCK_DATABASE, Findings::cpu);
     compare("Binary COPY / rewritten batch", PENSTOCK_COPY, PGJDBC_REWRITE, Findings::rates);

@@ -1,5 +1,6 @@
 package dev.penstock.benchmarks;
 
+import dev.penstock.benchmarks.soak.Soak;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +31,9 @@ import picocli.CommandLine.Parameters;
 final class Main implements Callable<Integer> {
   private final CommandLine commandLine;
 
-  @Parameters(paramLabel = "SUITE", description = "The suite to run: echo or data.")
+  @Parameters(
+      paramLabel = "SUITE",
+      description = "The suite to run: echo, data or tls. See also soak --help.")
   private String suite = "";
 
   @Option(names = "--quick", description = "Take a few short turns, for rough figures.")
@@ -88,7 +92,11 @@ final class Main implements Callable<Integer> {
   }
 
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    boolean soak = args.length > 0 && args[0].equals("soak");
+    System.exit(
+        soak
+            ? new CommandLine(new Soak()).execute(Arrays.copyOfRange(args, 1, args.length))
+            : commandLine().execute(args));
   }
 
   static CommandLine commandLine() {

@@ -8,12 +8,14 @@ import static dev.penstock.benchmarks.Contender.PENSTOCK_POOL;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_POOL_SLOW;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_RECORDS;
 import static dev.penstock.benchmarks.Contender.PENSTOCK_TIMEOUT;
+import static dev.penstock.benchmarks.Contender.PENSTOCK_TLS;
 import static dev.penstock.benchmarks.Contender.PGADBA;
 import static dev.penstock.benchmarks.Contender.PGJDBC;
 import static dev.penstock.benchmarks.Contender.PGJDBC_COPY;
 import static dev.penstock.benchmarks.Contender.PGJDBC_REWRITE;
 import static dev.penstock.benchmarks.Contender.R2DBC;
 import static dev.penstock.benchmarks.Contender.VERTX;
+import static dev.penstock.benchmarks.Contender.VERTX_TLS;
 import static dev.penstock.benchmarks.Load.inFlight;
 import static dev.penstock.benchmarks.Load.waitingThreads;
 import static dev.penstock.benchmarks.Workload.BATCH;
@@ -41,6 +43,8 @@ final class Suites {
   private static final List<Contender> STORERS =
       List.of(PENSTOCK_COPY, PENSTOCK_DATABASE, PGJDBC_REWRITE, PGJDBC_COPY, VERTX);
   private static final List<Contender> POOLS = List.of(PENSTOCK_POOL, PENSTOCK_POOL_SLOW);
+  private static final List<Contender> TLS_PAIRS =
+      List.of(PENSTOCK, PENSTOCK_TLS, VERTX, VERTX_TLS);
 
   private static final List<Case> ECHO_CASES =
       List.of(
@@ -63,8 +67,14 @@ final class Suites {
           new Case("slow-query-1", inFlight(1, TIMED_ECHO), DIRECT, POOLS),
           new Case("slow-query-16", waitingThreads(16, TIMED_ECHO), DIRECT, POOLS));
 
+  private static final List<Case> TLS_CASES =
+      List.of(
+          new Case("tls-1", inFlight(1, ECHO), DIRECT, TLS_PAIRS),
+          new Case("tls-16", inFlight(16, ECHO), DIRECT, TLS_PAIRS),
+          new Case("tls-256", inFlight(256, ECHO), DIRECT, TLS_PAIRS));
+
   static final Map<String, List<Case>> BY_NAME =
-      new TreeMap<>(Map.of("echo", ECHO_CASES, "data", DATA_CASES));
+      new TreeMap<>(Map.of("echo", ECHO_CASES, "data", DATA_CASES, "tls", TLS_CASES));
 
   private Suites() {}
 }

@@ -13,7 +13,7 @@ class MainTest {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "ecco | Unknown suite 'ecco'. Choose from [data, echo]",
+        "ecco | Unknown suite 'ecco'. Choose from [data, echo, tls]",
         "echo --case batch,big | Unknown case 'big'. Choose from [in-flight-1,",
         "echo --only mysql | 'mysql'",
         "echo --quick --full | not both",

@@ -55,6 +55,15 @@ class SuitesTest {
             "Beside a slow query / usual");
   }
 
+  @Test
+  void tls(@TempDir Path folder) throws Exception {
+    run("tls", folder);
+
+    assertThat(folder.resolve("summary.md"))
+        .content()
+        .contains("Penstock with TLS / without", "Vert.x with TLS / without");
+  }
+
   private static List<String> run(String suite, Path folder) throws Exception {
     // Each turn beside the slow query takes a second, so one such case is enough.
     List<Case> cases =

@@ -20,12 +20,12 @@ public final class Relay implements AutoCloseable {
   private static final int BACKLOG = 1024;
 
   private final ServerSocket listener;
-  private final InetSocketAddress server;
   private final Duration roundTrip;
   private final Set<RelayLink> links = ConcurrentHashMap.newKeySet();
   private final AtomicLong roundTrips = new AtomicLong();
   private final Tripwire requestTrip = new Tripwire();
   private final Tripwire replyTrip = new Tripwire();
+  private volatile InetSocketAddress server;
   private volatile boolean dribbling;
   private boolean silent;
 
@@ -56,6 +56,11 @@ public final class Relay implements AutoCloseable {
   /** The port to which clients connect. */
   public int port() {
     return listener.getLocalPort();
+  }
+
+  /** Sends later connections to another port of the server's host. */
+  public void redirect(int port) {
+    server = new InetSocketAddress(server.getAddress(), port);
   }
 
   /** Drops the current connections, with whatever they hold. New ones are still accepted. */

@@ -38,26 +38,29 @@ public final class AdbaClient implements Client.Reading {
   private final boolean beginsBySql;
 
   private AdbaClient(
-      String factory, Address address, @Nullable Duration timeout, boolean beginsBySql) {
+      String factory, String url, String user, @Nullable Duration timeout, boolean beginsBySql) {
     this.timeout = timeout;
     this.beginsBySql = beginsBySql;
     source =
         Objects.requireNonNull(DataSourceFactory.newFactory(factory), factory + " was not found")
             .builder()
-            .url(address.jdbcUrl())
-            .username(address.user())
+            .url(url)
+            .username(user)
             .build();
     session = source.getSession();
   }
 
   /** Connects Penstock. A timeout, unless null, is set on every echo. */
-  public static Client penstock(Address address, @Nullable Duration timeout) {
-    return new AdbaClient("dev.penstock.PenstockDataSourceFactory", address, timeout, false);
+  public static Client penstock(Address address, boolean tls, @Nullable Duration timeout) {
+    String url = address.jdbcUrl() + "?sslmode=" + (tls ? "require" : "disable");
+    return new AdbaClient(
+        "dev.penstock.PenstockDataSourceFactory", url, address.user(), timeout, false);
   }
 
   /** Connects pgAdba, which leaves it to the program to begin a transaction. */
   public static Client pgAdba(Address address) {
-    return new AdbaClient("org.postgresql.adba.PgDataSourceFactory", address, null, true);
+    return new AdbaClient(
+        "org.postgresql.adba.PgDataSourceFactory", address.jdbcUrl(), address.user(), null, true);
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.penstock.benchmarks.client;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
+import io.vertx.pgclient.SslMode;
 import io.vertx.sqlclient.PreparedQuery;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
@@ -42,7 +44,7 @@ public final class VertxClient implements Client.Reading, Client.Storing {
   private final PreparedQuery<RowSet<Row>> insert;
   private final List<PreparedQuery<RowSet<Row>>> transaction;
 
-  public VertxClient(Address address) {
+  public VertxClient(Address address, boolean tls) {
     var options =
         new PgConnectOptions()
             .setHost(address.host())
@@ -51,6 +53,9 @@ public final class VertxClient implements Client.Reading, Client.Storing {
             .setUser(address.user())
             .setCachePreparedStatements(true)
             .setPipeliningLimit(1024);
+    if (tls) {
+      options.setSslMode(SslMode.REQUIRE).setSslOptions(new ClientSSLOptions().setTrustAll(true));
+    }
     connection = PgConnection.connect(VERTX, options).await();
     echo = prepare(Sql.ECHO);
     insert = prepare(Sql.INSERT);

@@ -1,0 +1,102 @@
+package dev.penstock.benchmarks.soak;
+
+import dev.penstock.testkit.Identity;
+import dev.penstock.testkit.PostgresServer;
+import dev.penstock.testkit.Relay;
+import dev.penstock.testkit.ServerOptions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** A primary and its synchronous standby, behind two relays whose addresses never change. */
+final class Servers implements AutoCloseable {
+  /** About the traffic of a few transfers, so that a cut can fall anywhere in one. */
+  private static final int CUT_WITHIN_BYTES = 2000;
+
+  private final List<Relay> relays;
+  private PostgresServer primary;
+  private PostgresServer standby;
+  private int primaryRelay;
+
+  Servers() {
+    // A short log keeps each new standby's copy quick.
+    var settings = Map.of("max_wal_size", "64MB", "deadlock_timeout", "50ms");
+    primary =
+        PostgresServer.start(
+            new ServerOptions().settings(settings).tls(Identity.named("soak").selfSigned()));
+    standby = primary.synchronousStandby();
+    relays = List.of(relayTo(primary), relayTo(standby));
+  }
+
+  String url() {
+    return "host=%s,%s port=%s,%s dbname=%s user=%s password=%s sslmode=require target_session_attrs=primary"
+        .formatted(
+            primary.host(),
+            standby.host(),
+            relays.get(0).port(),
+            relays.get(1).port(),
+            primary.database(),
+            primary.user(),
+            primary.password());
+  }
+
+  /** A way to the primary that passes neither through Penstock nor through a relay. */
+  Connection connect() throws SQLException {
+    return DriverManager.getConnection(primary.jdbcUrl(), primary.user(), primary.password());
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** Kills some backends, or cuts one link or all. */
+  void disturb(RandomGenerator random) throws SQLException {
+    Relay relay = relays.get(primaryRelay);
+    switch (random.nextInt(4)) {
+      case 0 ->
+          execute(
+              "select pg_terminate_backend(pid) from pg_stat_activity"
+                  + " where application_name = 'Penstock' limit "
+                  + random.nextInt(1, 5));
+      case 1 -> relay.cutAfterRequestBytes(random.nextInt(CUT_WITHIN_BYTES));
+      case 2 -> relay.cutAfterReplyBytes(random.nextInt(CUT_WITHIN_BYTES));
+      default -> relay.cut();
+    }
+  }
+
+  /**
+   * Crashes the primary, promotes its standby, and puts a new standby in the crashed one's place.
+   */
+  void failOver() {
+    primary.crash();
+    standby.promote();
+    primary.close();
+    primary = standby;
+    standby = primary.synchronousStandby();
+    relays.get(primaryRelay).redirect(standby.port());
+    primaryRelay = 1 - primaryRelay;
+  }
+
+  int openLinks() {
+    return relays.stream().mapToInt(Relay::connections).sum();
+  }
+
+  @Override
+  public void close() {
+    relays.forEach(Relay::close);
+    standby.close();
+    primary.close();
+  }
+
+  private static Relay relayTo(PostgresServer server) {
+    return Relay.to(server.host(), server.port(), Duration.ZERO);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.penstock.benchmarks.soak;
+
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The command {@code driver/benchmarks/run soak}. */
+@Command(
+    name = "driver/benchmarks/run soak",
+    description =
+        "Moves money through the pool while backends are killed, links cut and primaries crashed, then checks the books. The exit status is 1 if anything is wrong.")
+public final class Soak implements Callable<Integer> {
+  private static final int FAULTS_A_ROUND = 20;
+  private static final int LONGEST_PAUSE_MILLIS = 200;
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Books books = new Books();
+  private final List<String> problems = new ArrayList<>();
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // picocli fills it
+  CommandSpec spec;
+
+  @Option(
+      names = "--minutes",
+      paramLabel = "N",
+      description = "How long to go on, such as 0.5 (default: 10). The last round is finished.")
+  double minutes = 10;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Override
+  public Integer call() throws InterruptedException, SQLException {
+    if (!Double.isFinite(minutes) || minutes <= 0) {
+      throw new ParameterException(spec.commandLine(), "--minutes must be above 0.");
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    try (var servers = new Servers()) {
+      servers.execute(Books.SCHEMA);
+      trade(servers, out);
+      try (Connection connection = servers.connect()) {
+        problems.addAll(books.audit(connection));
+      }
+    }
+    problems.forEach(problem -> out.println("FAILED: " + problem));
+    if (problems.isEmpty()) {
+      out.println("Clean: " + books + ".");
+    }
+    out.flush();
+    return problems.isEmpty() ? 0 : 1;
+  }
+
+  private void trade(Servers servers, PrintWriter out) throws InterruptedException, SQLException {
+    Database db = Penstock.connect(servers.url());
+    var tellers = new Tellers(db, books);
+    tellers.start();
+    try {
+      runRounds(servers, out);
+    } finally {
+      problems.addAll(tellers.stop());
+    }
+    // close() waits for submitted work, so it would hang on a future that never settled.
+    var closer = new Thread(db::close, "closer");
+    closer.setDaemon(true);
+    closer.start();
+    if (!eventually(() -> !closer.isAlive() && servers.openLinks() == 0)) {
+      problems.add("The pool did not close. Links still open: " + servers.openLinks() + ".");
+    }
+  }
+
+  private void runRounds(Servers servers, PrintWriter out)
+      throws InterruptedException, SQLException {
+    var random = new SplittableRandom(1);
+    var samples = new ArrayList<Footprint>();
+    long start = System.nanoTime();
+    double seconds;
+    do {
+      if (!survivesRound(servers, random)) {
+        problems.add("Transfers did not resume within " + PATIENCE.toSeconds() + " s of a fault.");
+        return;
+      }
+      Footprint footprint = Footprint.measure();
+      samples.add(footprint);
+      seconds = (System.nanoTime() - start) / 1e9;
+      out.printf("%4.0f s, failover %d: %s; %s%n", seconds, samples.size(), books, footprint);
+      out.flush();
+    } while (seconds < minutes * 60);
+    problems.addAll(Footprint.growth(samples));
+  }
+
+  private boolean survivesRound(Servers servers, SplittableRandom random)
+      throws InterruptedException, SQLException {
+    for (int i = 0; i < FAULTS_A_ROUND; i++) {
+      Thread.sleep(random.nextInt(LONGEST_PAUSE_MILLIS));
+      servers.disturb(random);
+      if (!resumes()) {
+        return false;
+      }
+    }
+    servers.failOver();
+    return resumes();
+  }
+
+  /** Needs more acknowledgements than could have been under way at the fault. */
+  private boolean resumes() throws InterruptedException {
+    int before = books.acknowledgements();
+    return eventually(() -> books.acknowledgements() > before + Tellers.COUNT);
+  }
+
+  private static boolean eventually(BooleanSupplier condition) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        return false;
+      }
+      Thread.sleep(5);
+    }
+    return true;
+  }
+}

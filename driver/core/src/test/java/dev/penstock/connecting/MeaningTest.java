@@ -42,6 +42,7 @@ class MeaningTest {
           postgresql://me@server:p@ss@h | host=h user=me@server password=p@ss
           jdbc:postgresql:my+db?user=a+b | host=localhost dbname='my db' user='a b'
           jdbc:postgresql:/ | host=localhost
+          host=h krbsrvname=postgres gsslib=gssapi | host=h
           host=h fallback_application_name=spare | host=h application_name=spare
           jdbc:postgresql://a:1,b:2/?targetServerType=primary&loadBalanceHosts=true | host=a,b port=1,2 target_session_attrs=read-write load_balance_hosts=random
           jdbc:postgresql://h/?targetServerType=preferSecondary | host=h target_session_attrs=prefer-standby

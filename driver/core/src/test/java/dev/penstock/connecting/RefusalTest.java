@@ -35,7 +35,8 @@ class RefusalTest {
           heartbeat=-1 | heartbeat must be a number of milliseconds
           executor=x | executor cannot be given as text
           gssencmode=require | gssencmode is supported only as disable
-          krbsrvname=postgres | krbsrvname is not supported
+          krbsrvname=other | Penstock has no GSSAPI or Kerberos
+          logServerErrorDetail=false | logServerErrorDetail is supported only as true
           oauth_issuer=x | oauth_issuer is not supported
           replication=database | replication is supported only
           requirepeer=postgres | requirepeer is not supported

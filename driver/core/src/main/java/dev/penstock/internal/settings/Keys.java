@@ -91,7 +91,7 @@ final class Keys {
                         (Map.Entry<String, Key> key) -> distance(typed, key.getKey()))
                     .thenComparing(Map.Entry::getKey))
             .map(key -> " Did you mean " + key.getValue().spelling() + "?")
-            .orElse(" To set one of the server's settings, use options=-c name=value.");
+            .orElse(" If it is a setting of the server's, use options=-c name=value.");
     return new IllegalArgumentException(
         given.quotable() && given.key().matches("[\\w.-]{1,64}")
             ? "There is an unknown option \"%s\" in %s.%s"

@@ -48,7 +48,9 @@ record Unsupported(String key, List<String> harmless, String advice) {
       Stream.of(
               accepting("gssencmode", NO_GSS, "disable", "allow", "prefer"),
               accepting("gssdelegation", NO_GSS, "0"),
-              refused(NO_GSS, "krbsrvname", "gsslib", "kerberosServerName", "jaasApplicationName"),
+              accepting("krbsrvname", NO_GSS, "postgres"),
+              accepting("gsslib", NO_GSS, "gssapi"),
+              refused(NO_GSS, "kerberosServerName", "jaasApplicationName"),
               refused(
                   USE_SUPPLIER,
                   "oauth_issuer",
@@ -68,6 +70,7 @@ record Unsupported(String key, List<String> harmless, String advice) {
               accepting("min_protocol_version", "Penstock speaks protocol 3.0", "3.0"),
               accepting("protocolVersion", "Penstock speaks protocol 3.0", "3", "3.0"),
               accepting("stringtype", "The server infers a String's type", "unspecified"),
+              accepting("logServerErrorDetail", "Errors keep all that the server sent", "true"),
               accepting("autosave", "Nest a transaction to get a savepoint", "never"),
               accepting("preferQueryMode", "Behind a pooler, use transaction_pooling", "extended"),
               accepting("readOnlyMode", "read_only covers all statements", "always", "transaction"),

@@ -1,0 +1,143 @@
+package dev.penstock.faults;
+
+import static dev.penstock.contract.Stages.await;
+import static dev.penstock.contract.Stages.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.api.Database;
+import dev.penstock.api.Query;
+import dev.penstock.config.PenstockSessionProperty;
+import dev.penstock.contract.ChildJvm;
+import dev.penstock.error.PenstockException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import jdk.incubator.sql2.Session;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Far more, or far larger, than usual. */
+class OverloadTest extends Fixture {
+  private static final int MILLION = 1_000_000;
+  private static final int QUEUE = 50_000;
+
+  private final AtomicInteger succeeded = new AtomicInteger();
+  private final AtomicInteger refused = new AtomicInteger();
+
+  /**
+   * Counts outcomes without keeping them. It submits from a short stack, which is cheap to copy.
+   */
+  private void submitMany(int count, String refusal, Supplier<CompletionStage<?>> work) {
+    Runnable submitter =
+        () -> {
+          for (int i = 0; i < count; i++) {
+            work.get().whenComplete((value, failure) -> count(failure, refusal));
+          }
+        };
+    CompletableFuture.runAsync(submitter, task -> new Thread(task).start()).join();
+  }
+
+  private void count(Throwable failure, String refusal) {
+    if (failure == null) {
+      succeeded.incrementAndGet();
+    } else if (PenstockException.in(failure)
+        .filter(e -> e.getSqlState().equals(refusal) && !e.mayHaveRun())
+        .isPresent()) {
+      refused.incrementAndGet();
+    }
+  }
+
+  private void awaitOutcomes(int count) {
+    eventually(() -> assertThat(succeeded.get() + refused.get()).isEqualTo(count));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, TLS", "true, PLAIN"})
+  void aMillionOperationsAtOnce(boolean adba, Transport transport) {
+    Database db =
+        open(
+            Site.builder(transport)
+                .maxConnections(1)
+                .property(PenstockSessionProperty.MAX_QUEUED_OPERATIONS, QUEUE));
+    Site.closeGate();
+    if (adba) {
+      try (Session session = db.dataSource().getSession()) {
+        submit(session.operation("select gate(1)"));
+        Site.awaitWaitingAtGate(1);
+        submitMany(MILLION, "53000", () -> submit(session.operation("insert into t values (1)")));
+      }
+    } else {
+      db.sql("select gate(1)").count();
+      Site.awaitWaitingAtGate(1);
+      submitMany(MILLION, "53000", db.sql("insert into t values (1)")::count);
+    }
+    Site.openGate();
+
+    awaitOutcomes(MILLION);
+    // ADBA counts only what is unsent, and the socket's buffers take many more.
+    assertThat(succeeded).hasValueBetween(QUEUE - 10, adba ? MILLION / 2 : QUEUE);
+    assertThat(Site.run("select count(*) from t")).containsExactly(succeeded.get());
+    assertUsable(db);
+  }
+
+  @Test
+  void aCrowdThatGivesUpTogetherTakesFewThreads() {
+    int crowd = 30_000;
+    Duration patience = Duration.ofSeconds(1);
+    Database db = open(Site.builder(Transport.PLAIN).maxConnections(1).acquireTimeout(patience));
+    long threadsBefore = ManagementFactory.getThreadMXBean().getTotalStartedThreadCount();
+    Site.closeGate();
+    var held = db.transaction(tx -> tx.sql("select gate(1)").count());
+    Site.awaitWaitingAtGate(1);
+
+    submitMany(crowd, "08001", () -> db.transaction(tx -> tx.sql("select 1").count()));
+    submitMany(crowd, "57014", db.sql("select 1").timeout(patience.dividedBy(2))::count);
+
+    awaitOutcomes(2 * crowd);
+    assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - threadsBefore)
+        .isLessThan(100);
+    Site.openGate();
+    await(held);
+    assertUsable(db);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aValueOf100MegabytesGoesBothWaysAndIsNotKept(Transport transport) {
+    Database db = open(Site.builder(transport).maxConnections(1));
+    Query small = db.sql("select $1::bytea", new byte[1]);
+    await(small.count()); // so that the large one comes in binary
+    long before = heapInUse();
+
+    assertEchoes(db, 100_000_000);
+
+    eventually(() -> assertThat(heapInUse() - before).isLessThan(50_000_000));
+    assertUsable(db);
+  }
+
+  private static void assertEchoes(Database db, int size) {
+    byte[] value = new byte[size];
+    new SplittableRandom(1).nextBytes(value);
+    byte[] echo = await(db.sql("select $1::bytea", value).one(byte[].class));
+    assertThat(Arrays.mismatch(echo, value)).isEqualTo(-1);
+  }
+
+  private static long heapInUse() {
+    System.gc();
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
+  @Test
+  void noticesAndClaimedLengthsFitInASmallHeap() throws Exception {
+    String printed = ChildJvm.runIn64Megabytes(SmallHeap.class, Site.server.url());
+    assertThat(printed.lines())
+        .containsExactly("PLAIN: 20000 notices, then 08006", "TLS: 20000 notices, then 08006");
+  }
+}

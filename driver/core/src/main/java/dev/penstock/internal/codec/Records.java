@@ -10,12 +10,14 @@ public final class Records {
 
   /**
    * A record's components, in order, or else the value alone. The driver's own value types are
-   * records too, but each is one value.
+   * records too, but each is one value, as is a record that has a codec.
    *
    * @throws ClassCastException if the record cannot be read
    */
-  public static @Nullable Object[] spread(@Nullable Object value) {
-    if (!(value instanceof Record) || value.getClass().getPackage() == Range.class.getPackage()) {
+  public static @Nullable Object[] spread(@Nullable Object value, TypeSettings settings) {
+    if (!(value instanceof Record)
+        || settings.hasCodecFor(value.getClass())
+        || value.getClass().getPackage() == Range.class.getPackage()) {
       return new @Nullable Object[] {value};
     }
     try {

@@ -58,7 +58,9 @@ final class BatchJob<T> extends Job<List<T>> {
   private Parameters bind(@Nullable Object element) {
     try {
       return Sql.bind(
-          sql(), element instanceof Object[] all ? all : Records.spread(element), engine.types);
+          sql(),
+          element instanceof Object[] all ? all : Records.spread(element, engine.types),
+          engine.types);
     } catch (ClassCastException | PenstockException e) {
       String state =
           e instanceof PenstockException own

@@ -14,6 +14,7 @@ import dev.penstock.internal.pool.Pool;
 import dev.penstock.internal.pool.PoolLimits;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,7 +76,7 @@ final class Channels {
   CompletableFuture<Listening> listen(
       String channel, Consumer<Notification> onNotification, Runnable onMissed) {
     if (engine.isPooled()) {
-      return CompletableFuture.failedFuture(Verbs.notThroughPooler("listen()"));
+      return CompletableFuture.failedFuture(Pooler.refused("listen()", null));
     }
     int length = channel.getBytes(UTF_8).length;
     if (length == 0 || length > LONGEST_NAME || !Unicode.fitsCString(channel)) {

@@ -43,8 +43,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   private @Nullable PenstockException misuse(String sql) {
-    PenstockException misuse = Verbs.misuse(sql, isPinned());
-    return misuse == null && engine.isPooled() ? Verbs.misuseThroughPooler(sql) : misuse;
+    return Verbs.misuse(sql, isPinned());
   }
 
   /** Starts a job, or fails it with its defect. */

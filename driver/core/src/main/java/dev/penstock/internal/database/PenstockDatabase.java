@@ -10,6 +10,7 @@ import dev.penstock.internal.adba.SharedDataSource;
 import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -72,10 +73,7 @@ final class PenstockDatabase extends Client implements Database {
   private Bracket sessionBracket() {
     if (engine.isPooled()) {
       return new Bracket(
-          engine,
-          1,
-          true,
-          () -> CompletableFuture.failedFuture(Verbs.notThroughPooler("session()")));
+          engine, 1, true, () -> CompletableFuture.failedFuture(Pooler.refused("session()", null)));
     }
     return borrowing(Use.SESSION, 1, lane -> Span.session(engine, lane));
   }

@@ -47,6 +47,7 @@ final class SharedLanes {
   private volatile List<SharedLane> lanes = List.of();
   private volatile boolean anyWaiting;
   private volatile boolean backingOff;
+  private volatile @Nullable PenstockException lastRefusal;
   private int connecting;
   private boolean queuedAtPool;
   private boolean sweepDue;
@@ -199,6 +200,7 @@ final class SharedLanes {
                 } else if (failure == null && closed) {
                   actions.add(lane::release);
                 } else if (failure == null) {
+                  lastRefusal = null;
                   lanes = Stream.concat(lanes.stream(), Stream.of(lane)).toList();
                   handOut(
                       lane,
@@ -212,6 +214,7 @@ final class SharedLanes {
   }
 
   private void onRefused(PenstockException refused, List<Runnable> actions) {
+    lastRefusal = refused;
     if (lanes.isEmpty() && connecting == 0) {
       waiting.forEach(job -> actions.add(() -> job.withdraw(refused)));
       waiting.clear();
@@ -284,7 +287,10 @@ final class SharedLanes {
     }
     balance(null);
     if (!late.isEmpty()) {
-      PenstockException exhausted = pool.exhausted(patience, count);
+      // With room in the pool, it is the server that will not have more.
+      PenstockException refused = lastRefusal;
+      PenstockException exhausted =
+          refused != null && pool.hasRoom() ? refused : pool.exhausted(patience, count);
       late.forEach(job -> job.withdraw(exhausted));
     }
   }

@@ -14,9 +14,6 @@ final class Verbs {
   private static final Pattern END_PREPARED =
       Pattern.compile("(?i)\\b(commit|rollback)\\s+prepared\\b");
 
-  private static final Pattern SET_FOR_TRANSACTION =
-      Pattern.compile("(?i)\\bset\\s+(local|transaction|constraints)\\s");
-
   private Verbs() {}
 
   /**
@@ -63,25 +60,6 @@ final class Verbs {
         ? Failures.of(
             Failures.NOT_SUPPORTED, "A batch cannot COPY. Use copyIn or copyOut.", sql, null)
         : null;
-  }
-
-  /** Why a statement is refused behind a pooler, where other clients would inherit its effect. */
-  static @Nullable PenstockException misuseThroughPooler(String sql) {
-    String verb = StatementKind.firstWord(sql);
-    boolean outlasts =
-        switch (verb) {
-          case "set" -> !SET_FOR_TRANSACTION.matcher(sql).find();
-          case "reset", "prepare" -> true;
-          default -> false;
-        };
-    return outlasts ? notThroughPooler(verb.toUpperCase(Locale.ROOT)) : null;
-  }
-
-  static PenstockException notThroughPooler(String what) {
-    String message =
-        "%s cannot work under transaction_pooling, as each transaction may get another server process."
-            + " Use transaction() with SET LOCAL, or a Database that connects past the pooler.";
-    return Failures.of(Failures.NOT_SUPPORTED, message.formatted(what));
   }
 
   /** Why SQL is no COPY in the given direction, if it is not. */

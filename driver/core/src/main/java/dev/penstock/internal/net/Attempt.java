@@ -162,7 +162,8 @@ final class Attempt {
   private void converse() throws IOException {
     Login talk = Objects.requireNonNull(login);
     int count = 0;
-    do {
+    // One read a turn, so that a flood cannot keep the loop from its timers.
+    for (boolean hasRead = false; ; hasRead = true) {
       while (in.open()) {
         if (Login.isSlow(in)) {
           runErrand(() -> talk.receive(in), never -> in.consume());
@@ -180,17 +181,24 @@ final class Attempt {
         throw new ProtocolViolation("far more than a login takes");
       } else if (count < 0) {
         throw new EOFException("the server closed it");
+      } else if (hasRead) {
+        send();
+        return;
       }
       count = exchangeBytes();
-    } while (count != 0);
+    }
   }
 
-  private int exchangeBytes() throws IOException {
+  private void send() throws IOException {
     if (out.size() > 0) {
       askedAt = System.nanoTime();
     }
+    link().write(out);
+  }
+
+  private int exchangeBytes() throws IOException {
     try {
-      link().write(out);
+      send();
     } catch (IOException e) {
       // The server's last words say more than a broken pipe.
       if (link().read(in) <= 0) {
@@ -256,6 +264,13 @@ final class Attempt {
 
   Link link() {
     return Objects.requireNonNull(link);
+  }
+
+  /**
+   * Whether it is waiting for the client's own password or certificates, and not for the server.
+   */
+  boolean isOnErrand() {
+    return onErrand;
   }
 
   boolean usedTls() {

@@ -169,11 +169,25 @@ final class Connector {
       dial(ended.host, ended.address, !ended.wantsTls);
     } else if (beforeFallback != null && byRule) {
       // All that the second try says is that pg_hba.conf has no line for it.
-      beforeFallback.addSuppressed(refusal);
-      fail(beforeFallback);
+      PenstockException first = withEarlierHosts(beforeFallback);
+      first.addSuppressed(refusal);
+      fail(first);
     } else {
-      fail(refusal);
+      fail(withEarlierHosts(refusal));
     }
+  }
+
+  private PenstockException withEarlierHosts(PenstockException refusal) {
+    String message =
+        refusal.getMessage()
+            + (reasons.isEmpty() ? "" : " Before that, " + String.join("; ", reasons) + ".");
+    return new PenstockException(
+        message,
+        refusal.getCause(),
+        Objects.requireNonNull(refusal.getSqlState()),
+        null,
+        refusal.getFields(),
+        false);
   }
 
   private PenstockException loginFailed(Attempt ended, PenstockException cause) {
@@ -203,7 +217,9 @@ final class Connector {
   }
 
   private String describe(Throwable failure) {
-    if (failure instanceof SocketTimeoutException) {
+    if (failure instanceof SocketTimeoutException && attempt != null && attempt.isOnErrand()) {
+      return "was reached, but the password or the TLS files were not ready within connect_timeout";
+    } else if (failure instanceof SocketTimeoutException) {
       return "did not let the client in within connect_timeout, "
           + Durations.describe(settings.route().connectTimeout());
     } else if (failure instanceof ProtocolViolation) {

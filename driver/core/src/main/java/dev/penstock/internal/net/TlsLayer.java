@@ -64,7 +64,7 @@ final class TlsLayer {
     int before = in.size();
     boolean open = unwrapAll(in);
     // What came before the end is handed on first. The end shows again at the next read.
-    return open && count >= 0 ? count : in.size() > before ? Math.max(count, 1) : -1;
+    return in.size() > before ? Math.max(count, 1) : open ? count : -1;
   }
 
   private boolean unwrapAll(MessageReader in) throws SSLException {
@@ -108,9 +108,10 @@ final class TlsLayer {
     }
   }
 
-  /** Returns whether a record was made. */
+  /** Returns whether a record was made. Data leaves room for one of the engine's own. */
   private boolean wrap(ByteBuffer plain) throws SSLException {
-    return outgoing.remaining() >= recordSize && engine.wrap(plain, outgoing).bytesProduced() > 0;
+    return outgoing.remaining() >= (plain.hasRemaining() ? 2 : 1) * recordSize
+        && engine.wrap(plain, outgoing).bytesProduced() > 0;
   }
 
   /** Writes what the socket will take, and returns how many bytes that was. */

@@ -51,6 +51,9 @@ public final class Pool implements Connection.Keeper {
   /** Those who want to share. They pass the others when only the one kept back is left. */
   private final Set<Waiter> sharers = new LinkedHashSet<>();
 
+  /** Those for whom a connection is being opened. They take one that comes back sooner. */
+  private final Set<Waiter> dialling = new LinkedHashSet<>();
+
   private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
 
@@ -262,16 +265,18 @@ public final class Pool implements Connection.Keeper {
           .toList()
           .forEach(old -> actions.add(dismiss(old)));
     }
+    for (Iterator<Waiter> each = dialling.iterator(); !idle.isEmpty() && each.hasNext(); ) {
+      Waiter waiter = each.next();
+      if (lendIdle(waiter, actions)) {
+        each.remove();
+      }
+    }
     for (Waiter next = nextToServe(); next != null; next = nextToServe()) {
       Waiter waiter = next;
       if (waiter.loan.isDone()) {
         continue;
       }
-      Connection reused = waiter.fresh ? null : takeIdle(waiter.settings);
-      if (reused != null) {
-        loans.add(reused, waiter.use);
-        actions.add(() -> lend(reused, waiter));
-      } else {
+      if (!lendIdle(waiter, actions)) {
         if (all.size() >= maxSize) {
           actions.add(dismiss(idle.getLast()));
         }
@@ -288,6 +293,15 @@ public final class Pool implements Connection.Keeper {
       actions.add(tell);
     }
     return actions;
+  }
+
+  private boolean lendIdle(Waiter waiter, List<Runnable> actions) {
+    Connection reused = waiter.fresh || waiter.loan.isDone() ? null : takeIdle(waiter.settings);
+    if (reused != null) {
+      loans.add(reused, waiter.use);
+      actions.add(() -> lend(reused, waiter));
+    }
+    return reused != null;
   }
 
   private boolean canServe() {
@@ -341,20 +355,25 @@ public final class Pool implements Connection.Keeper {
     }
     all.add(connection);
     retirement.onOpened(connection);
+    dialling.add(waiter);
     loans.add(connection, waiter.use);
     return () -> {
       connection.open(() -> lend(connection, waiter), waiter.loan::completeExceptionally);
-      waiter.loan.exceptionally(
-          gaveUp -> {
-            connection.loop().execute(connection::close);
-            return connection;
+      waiter.loan.whenComplete(
+          (lent, gaveUp) -> {
+            synchronized (this) {
+              dialling.remove(waiter);
+            }
+            if (gaveUp != null) {
+              connection.loop().execute(connection::close);
+            }
           });
     };
   }
 
   private void lend(Connection connection, Waiter waiter) {
     if (!waiter.loan.complete(connection)) {
-      connection.loop().execute(connection::close);
+      shelve(connection);
     }
   }
 }

@@ -31,6 +31,7 @@ public final class Backend {
 
   final StatementCache statements;
   final Catalogue catalogue;
+  final boolean pooled;
   private final boolean hasRawBinary;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
@@ -49,7 +50,8 @@ public final class Backend {
   private byte[] lastTagBytes = {};
   private CommandTag lastTag = CommandTag.EMPTY;
 
-  Backend(int statementCacheSize, TypeSettings types) {
+  Backend(int statementCacheSize, TypeSettings types, boolean pooled) {
+    this.pooled = pooled;
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
     statements = new StatementCache(statementCacheSize);

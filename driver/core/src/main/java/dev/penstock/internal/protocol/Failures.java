@@ -24,6 +24,7 @@ public final class Failures {
   public static final String BAD_CHARACTER = "22021";
   public static final String BAD_TEXT = "22P02";
   public static final String WRONG_TRANSACTION = "25000";
+  public static final String ACTIVE_TRANSACTION = "25001";
   public static final String READ_ONLY = "25006";
   public static final String TRANSACTION_FAILED = "25P02";
   public static final String NO_SUCH_STATEMENT = "26000";

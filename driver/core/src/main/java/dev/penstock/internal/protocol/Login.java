@@ -176,8 +176,7 @@ public final class Login {
   private String password() {
     try {
       used = passwords.get();
-    } catch (RuntimeException e) {
-      // Its message could hold a token.
+    } catch (Throwable e) { // Its text is the application's to show, as the cause.
       String message = "the source of the password threw " + e.getClass().getName();
       throw Failures.of(Failures.LOGIN_REFUSED, message, null, e);
     }

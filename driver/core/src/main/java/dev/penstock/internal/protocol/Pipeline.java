@@ -27,6 +27,7 @@ public final class Pipeline {
   private final InFlight inFlight = new InFlight();
   private final WireBuffer out;
   private final Backend backend;
+  private final Exchanges exchanges;
   private final @Nullable Pooler pooler;
 
   /** Whether each transaction waits for the one before. */
@@ -62,7 +63,8 @@ public final class Pipeline {
     this.pooler = pooler;
     this.takesTurns = takesTurns;
     this.out = out;
-    this.backend = new Backend(statementCacheSize, types);
+    this.backend = new Backend(statementCacheSize, types, pooler != null);
+    exchanges = new Exchanges(backend, inFlight, pooler);
     this.onNotification = onNotification;
   }
 
@@ -113,7 +115,7 @@ public final class Pipeline {
       backend.statements.writeCloses(out);
     }
     parked = request; // if making its exchange throws, failAll finds it there
-    Exchange exchange = exchangeFor(request);
+    Exchange exchange = exchanges.of(request, segmentOpen, mayBeInTransaction);
     if (exchange.needsQuietLine() && inFlight.mayBringNewTypes()) {
       return;
     }
@@ -125,50 +127,16 @@ public final class Pipeline {
       mayBeInTransaction = true;
       backend.onUtility(request.sql());
     }
-    if (pooler == null) {
-      fenced = exchange.isFence();
-      start(exchange);
-    } else {
-      startPooled(exchange, pooler);
+    Exchange prelude = exchanges.preludeTo(request);
+    if (prelude != null) {
+      start(prelude);
     }
-  }
-
-  private void startPooled(Exchange exchange, Pooler through) {
-    Request request = exchange.request;
-    boolean alone = request.scope() == Scope.ALONE;
-    if (alone && !backend.inTransaction() && !StatementKind.mayEndTransaction(request.sql())) {
-      startSettings(new SettingsExchange(through, ""));
-    }
-    // After anything but a query, only its answer says whether a transaction is open.
-    fenced = exchange.isFence() || (alone && (takesTurns || !exchange.isQuery()));
+    // Behind a pooler it must be known whether a transaction is open, which only a query cannot
+    // change.
+    boolean holdsPooler =
+        pooler != null && request.scope() == Scope.ALONE && (takesTurns || !exchange.isQuery());
+    fenced = exchange.isFence() || holdsPooler;
     start(exchange);
-    if (request.scope() == Scope.BEGIN) {
-      startSettings(new SettingsExchange(through, request.sql()));
-    }
-  }
-
-  private void startSettings(SettingsExchange settings) {
-    if (!settings.isEmpty()) {
-      start(settings);
-    }
-  }
-
-  private Exchange exchangeFor(Request request) {
-    return switch (request.form()) {
-      case STATEMENT, COPY_OUT -> escorted(new StatementExchange(request, backend));
-      case FETCH -> escorted(new FetchExchange(request));
-      case BATCH -> new BatchExchange(request, backend);
-      case SCRIPT ->
-          new ScriptExchange(
-              request,
-              segmentOpen || (pooler != null && !pooler.settings().isEmpty()),
-              () -> inFlight.size() == 1);
-      case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
-    };
-  }
-
-  private Exchange escorted(Exchange exchange) {
-    return EscortedExchange.around(exchange, backend, mayBeInTransaction);
   }
 
   private void start(Exchange exchange) {
@@ -321,6 +289,9 @@ public final class Pipeline {
     if (exchange == null || "FATAL".equals(severity) || "PANIC".equals(severity)) {
       throw Failures.fromServer(fields, null, "");
     }
+    if (pooler != null) {
+      pooler.explain(fields);
+    }
     error = fields;
     backend.onError(fields);
     exchange.onError(fields);
@@ -346,6 +317,7 @@ public final class Pipeline {
     } else if (exchange.isStale()
         && !exchange.overdue
         && inFlight.isEmpty()
+        && parked == null
         && !mayBeInTransaction) {
       // It did not run, and nothing has overtaken it.
       send(exchange.request);

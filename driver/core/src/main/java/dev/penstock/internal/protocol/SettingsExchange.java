@@ -4,57 +4,100 @@ import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
- * Applies a pooled connection's settings to the transaction under way. It leaves its segment open,
- * so that if it fails the server drops the statement that follows.
+ * Applies a pooled connection's settings to one transaction: as a part of its BEGIN, or ahead of a
+ * standalone statement. It leaves its segment open, so that if it fails the server drops the rest.
  */
 final class SettingsExchange extends Exchange {
   private static final String ISOLATION = "default_transaction_isolation";
   private static final String READ_ONLY = "default_transaction_read_only";
-  private static final Pattern LEVEL =
-      Pattern.compile("(?i)serializable|repeatable read|read (un)?committed");
+
+  /** SET takes these as a list of names. */
+  private static final Set<String> LISTS = Set.of("search_path", "temp_tablespaces");
+
+  private static final Pattern LIST_ITEM = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|[^\\s,]+");
 
   private final Map<String, String> settings;
   private int unanswered;
 
-  /** A BEGIN that it follows may have chosen its own isolation level. */
-  SettingsExchange(Pooler pooler, String beginSql) {
-    super(Command.of("", Request.Form.STATEMENT, Request.Scope.ALONE));
-    settings = new LinkedHashMap<>(pooler.settings());
-    if (beginSql.contains("ISOLATION")) {
-      settings.remove(ISOLATION);
-    }
-    if (beginSql.contains("READ ONLY")) {
-      settings.remove(READ_ONLY);
-    }
+  /** For a standalone statement. */
+  SettingsExchange(Pooler pooler) {
+    this(Command.of("", Request.Form.STATEMENT, Request.Scope.ALONE), pooler);
   }
 
-  boolean isEmpty() {
-    return settings.isEmpty();
+  /** A BEGIN may have made its own choices. */
+  SettingsExchange(Request begin, Pooler pooler) {
+    super(begin);
+    settings = new LinkedHashMap<>(pooler.settings());
+    if (begin.sql().contains("ISOLATION")) {
+      settings.remove(ISOLATION);
+    }
+    String readOnly = settings.remove(READ_ONLY);
+    if (readOnly != null && !begin.sql().contains("READ ONLY")) {
+      settings.put("transaction_read_only", readOnly);
+    }
   }
 
   @Override
   boolean write(WireBuffer out) {
-    // The level cannot change once a query has run. A value that is no level is left to fail below.
-    String level = settings.get(ISOLATION);
-    if (level != null && LEVEL.matcher(level).matches()) {
-      run("SET TRANSACTION ISOLATION LEVEL " + level, new Parameters(), out);
+    boolean begins = request.scope() == Request.Scope.BEGIN;
+    if (begins) {
+      run(request.sql(), new Parameters(), out);
     }
+    String level = settings.remove(ISOLATION);
+    if (level != null) {
+      // It lasts for one transaction, LOCAL or not, and must come before any query.
+      run("SET transaction_isolation = " + literal(level), new Parameters(), out);
+    }
+    if (begins) {
+      // A query would take the transaction's snapshot too early.
+      settings.forEach((name, value) -> run(setLocal(name, value), new Parameters(), out));
+    } else if (!settings.isEmpty()) {
+      setByQuery(out); // SET LOCAL would log a warning here
+    }
+    return true;
+  }
+
+  private static String setLocal(String name, String value) {
+    String values =
+        !LISTS.contains(name) || value.isBlank()
+            ? literal(value)
+            : LIST_ITEM
+                .matcher(value)
+                .results()
+                .map(SettingsExchange::item)
+                .collect(Collectors.joining(", "));
+    return "SET LOCAL \"" + name.replace("\"", "\"\"") + "\" = " + values;
+  }
+
+  private static String item(MatchResult found) {
+    String quoted = found.group(1);
+    return literal(
+        quoted == null ? found.group().toLowerCase(Locale.ROOT) : quoted.replace("\"\"", "\""));
+  }
+
+  private static String literal(String text) {
+    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
+
+  private void setByQuery(WireBuffer out) {
     StringJoiner calls = new StringJoiner(", ", "select ", "");
     Parameters values = new Parameters();
     settings.forEach(
         (name, value) -> {
           int at = values.count();
           calls.add("pg_catalog.set_config($" + (at + 1) + ", $" + (at + 2) + ", true)");
-          values.set(at, name.equals(READ_ONLY) ? "transaction_read_only" : name, null);
-          values.set(at + 1, value, null);
+          values.set(at, name, null).set(at + 1, value, null);
         });
     run(calls.toString(), values, out);
-    return true;
   }
 
   private void run(String sql, Parameters parameters, WireBuffer out) {

@@ -11,7 +11,9 @@ import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +69,7 @@ final class StatementCache {
 
   private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final ArrayDeque<Entry> toClose = new ArrayDeque<>();
+  private final Set<String> nameless = new LinkedHashSet<>();
   private final int capacity;
 
   // Random, so that clients who share a backend through a pooler never run each other's SQL.
@@ -96,7 +99,7 @@ final class StatementCache {
    */
   @Nullable Entry add(String sql, Parameters parameters) {
     Key key = new Key(sql, parameters.typesHash());
-    if (capacity == 0 || entries.containsKey(key)) {
+    if (capacity == 0 || entries.containsKey(key) || nameless.contains(sql)) {
       return null;
     }
     if (entries.size() == capacity) {
@@ -112,6 +115,13 @@ final class StatementCache {
   void evict(Entry entry) {
     if (entries.remove(entry.key, entry)) {
       toClose.add(entry);
+    }
+  }
+
+  /** Has this SQL sent as the unnamed statement from now on. */
+  void neverName(String sql) {
+    if (nameless.add(sql) && nameless.size() > capacity) {
+      nameless.remove(nameless.iterator().next());
     }
   }
 

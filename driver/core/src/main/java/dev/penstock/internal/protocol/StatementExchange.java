@@ -243,6 +243,11 @@ final class StatementExchange extends Exchange {
     description = null;
     String state = fields.getOrDefault('C', "");
     stale = cached && !bound && entry != null && suggestsStale(state, entry.types);
+    if (backend.pooled && !bound && entry != null && state.equals(Failures.NOT_SUPPORTED)) {
+      // PgBouncer shares statements by their text, so a new name would get the same stale one.
+      backend.statements.neverName(request.sql());
+      stale = true;
+    }
     if (stale && state.equals(Failures.NO_SUCH_STATEMENT)) {
       backend.statements.evictConfirmed();
     }

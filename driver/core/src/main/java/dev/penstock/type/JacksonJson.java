@@ -53,10 +53,11 @@ public final class JacksonJson implements JsonCodec {
   /**
    * A codec with a new mapper of Jackson 3, or else of Jackson 2, or empty if neither is present.
    *
-   * <p>The mapper refuses a fraction for an integer, null for a primitive and text after the value.
-   * It reads untyped fractions as BigDecimal, ignores unknown properties, and has the Jackson
-   * modules that are present. It writes {@code java.time} values as ISO text, for which Jackson 2
-   * needs jackson-datatype-jsr310.
+   * <p>The mapper refuses a fraction for an integer, null for a primitive, a number for an enum,
+   * text after the value, and an object with no properties that it can see. It reads untyped
+   * fractions as BigDecimal, ignores unknown properties, and has the Jackson modules that are
+   * present. It writes {@code java.time} values as ISO text, for which Jackson 2 needs
+   * jackson-datatype-jsr310.
    */
   public static Optional<JsonCodec> find() {
     return JacksonVersion.newMapper().map(JacksonJson::of);

@@ -9,17 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds Jackson by name, the preferred version first, and builds the default mapper. */
 enum JacksonVersion {
-  THREE("tools.jackson.databind.", "cfg.DateTimeFeature", "cfg.DateTimeFeature"),
-  TWO("com.fasterxml.jackson.databind.", "DeserializationFeature", "SerializationFeature");
+  THREE("tools.jackson.databind."),
+  TWO("com.fasterxml.jackson.databind.");
+
+  private static final String READING = "DeserializationFeature#";
+  private static final String WRITING = "SerializationFeature#";
+  private static final String DATES = "cfg.DateTimeFeature#";
+  private static final String ENUMS = "cfg.EnumFeature#";
 
   private final String prefix;
-  private final String readingDates;
-  private final String writingDates;
 
-  JacksonVersion(String prefix, String readingDates, String writingDates) {
+  JacksonVersion(String prefix) {
     this.prefix = prefix;
-    this.readingDates = readingDates;
-    this.writingDates = writingDates;
   }
 
   static boolean isObjectMapper(Class<?> type) {
@@ -53,19 +54,28 @@ enum JacksonVersion {
     }
   }
 
-  private Object build(Class<?> mapper) throws ReflectiveOperationException {
+  /** The same in both versions, though their defaults differ, so that both store the same JSON. */
+  private Map<String, Boolean> features() {
+    boolean three = this == THREE;
     Map<String, Boolean> features = new HashMap<>();
-    features.put("DeserializationFeature#ACCEPT_FLOAT_AS_INT", false);
-    features.put("DeserializationFeature#FAIL_ON_NULL_FOR_PRIMITIVES", true);
-    features.put("DeserializationFeature#FAIL_ON_TRAILING_TOKENS", true);
-    features.put("DeserializationFeature#FAIL_ON_UNKNOWN_PROPERTIES", false);
-    features.put("DeserializationFeature#USE_BIG_DECIMAL_FOR_FLOATS", true);
-    features.put(readingDates + "#ADJUST_DATES_TO_CONTEXT_TIME_ZONE", false);
-    features.put(writingDates + "#WRITE_DATES_AS_TIMESTAMPS", false);
-    features.put(writingDates + "#WRITE_DURATIONS_AS_TIMESTAMPS", false);
+    features.put(READING + "ACCEPT_FLOAT_AS_INT", false);
+    features.put(READING + "FAIL_ON_NULL_FOR_PRIMITIVES", true);
+    features.put(READING + "FAIL_ON_TRAILING_TOKENS", true);
+    features.put(READING + "FAIL_ON_UNKNOWN_PROPERTIES", false);
+    features.put(READING + "USE_BIG_DECIMAL_FOR_FLOATS", true);
+    features.put(WRITING + "FAIL_ON_EMPTY_BEANS", true);
+    features.put((three ? DATES : READING) + "ADJUST_DATES_TO_CONTEXT_TIME_ZONE", false);
+    features.put((three ? DATES : WRITING) + "WRITE_DATES_AS_TIMESTAMPS", false);
+    features.put((three ? DATES : WRITING) + "WRITE_DURATIONS_AS_TIMESTAMPS", false);
+    features.put((three ? ENUMS : READING) + "FAIL_ON_NUMBERS_FOR_ENUMS", true);
+    features.put((three ? ENUMS : READING) + "READ_ENUMS_USING_TO_STRING", false);
+    features.put((three ? ENUMS : WRITING) + "WRITE_ENUMS_USING_TO_STRING", false);
+    return features;
+  }
 
+  private Object build(Class<?> mapper) throws ReflectiveOperationException {
     Object builder = mapper.getMethod("builder").invoke(null);
-    for (Map.Entry<String, Boolean> feature : features.entrySet()) {
+    for (Map.Entry<String, Boolean> feature : features().entrySet()) {
       String[] name = feature.getKey().split("#", 2);
       Class<?> owner = Class.forName(prefix + name[0], true, mapper.getClassLoader());
       configure(builder, owner.getField(name[1]).get(null), feature.getValue());

@@ -10,26 +10,24 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the server knows a type's order, so a range is kept as it is given. The server turns the
  * integers {@code [1,3]} into {@code [1,4)}, and {@code [1,1)} into the empty range.
  *
+ * @param lower null if the range has no lower bound or is empty
+ * @param upper null if the range has no upper bound or is empty
+ * @param isEmpty whether this is {@link #empty()}
  * @param <T> the class of the bounds
  */
-public final class Range<T> {
-  private final @Nullable T lower;
-  private final boolean lowerInclusive;
-  private final @Nullable T upper;
-  private final boolean upperInclusive;
-  private final boolean empty;
-
-  private Range(
-      @Nullable T lower,
-      boolean lowerInclusive,
-      @Nullable T upper,
-      boolean upperInclusive,
-      boolean empty) {
-    this.lower = lower;
-    this.lowerInclusive = lowerInclusive && lower != null;
-    this.upper = upper;
-    this.upperInclusive = upperInclusive && upper != null;
-    this.empty = empty;
+public record Range<T>(
+    @Nullable T lower,
+    boolean lowerInclusive,
+    @Nullable T upper,
+    boolean upperInclusive,
+    boolean isEmpty) {
+  /** Refuses an empty range that has a bound. */
+  public Range {
+    if (isEmpty && (lower != null || upper != null)) {
+      throw new IllegalArgumentException("An empty range has no bounds.");
+    }
+    lowerInclusive = lowerInclusive && lower != null;
+    upperInclusive = upperInclusive && upper != null;
   }
 
   /** The range that holds nothing. */
@@ -63,49 +61,9 @@ public final class Range<T> {
     return of(lower, false, upper, false);
   }
 
-  /** The lower bound, or null if the range has none or is empty. */
-  public @Nullable T lower() {
-    return lower;
-  }
-
-  /** The upper bound, or null if the range has none or is empty. */
-  public @Nullable T upper() {
-    return upper;
-  }
-
-  /** Whether the range holds its lower bound. */
-  public boolean lowerInclusive() {
-    return lowerInclusive;
-  }
-
-  /** Whether the range holds its upper bound. */
-  public boolean upperInclusive() {
-    return upperInclusive;
-  }
-
-  /** Whether this is {@link #empty()}. */
-  public boolean isEmpty() {
-    return empty;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Range<?> that
-        && empty == that.empty
-        && lowerInclusive == that.lowerInclusive
-        && upperInclusive == that.upperInclusive
-        && Objects.equals(lower, that.lower)
-        && Objects.equals(upper, that.upper);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(lower, lowerInclusive, upper, upperInclusive, empty);
-  }
-
   @Override
   public String toString() {
-    if (empty) {
+    if (isEmpty) {
       return "empty";
     }
     return (lowerInclusive ? "[" : "(")

@@ -18,6 +18,9 @@ final class AnonymousRecords {
           "0|-?infinity|@ .+|P[-\\d.YMDTHS]+|(?=.)([-+]?\\d+( (year|mon|day)s?|-\\d+|(?= [-+]?\\d+:)) ?){0,3}"
               + "([-+]?\\d+:\\d\\d:[\\d.]+)?");
 
+  /** How a multirange starts. So does the array of the two strings "(a" and "b)". */
+  private static final Pattern MULTIRANGE = Pattern.compile("\\{[\\[(](\"|[^)\\]]*,)");
+
   /** Marks text of an unknown type. */
   static final class FieldCodec extends TextCodec {}
 
@@ -48,7 +51,7 @@ final class AnonymousRecords {
     // Chosen with each value, which also lets a record have a component of its own class.
     return value -> {
       String text = (String) value;
-      PgType type = guess(field, raw, text);
+      PgType type = guess(field, target, text);
       if (PlainText.rulesOut(type, text)
           || (type.oid == Oids.INTERVAL && !INTERVAL.matcher(text).matches())) {
         throw new Mismatch(
@@ -58,14 +61,19 @@ final class AnonymousRecords {
     };
   }
 
-  private static PgType guess(PgType field, Class<?> target, String text) {
+  private static PgType guess(PgType field, Type generic, String text) {
+    Class<?> target = JavaTypes.boxed(JavaTypes.raw(generic));
     TypeSettings settings = field.settings;
     boolean isArray = ArrayReader.isSequence(target) || target == Bounded.class;
     if (NaturalTypes.isScalar(target)) {
       return settings.builtIn.get(NaturalTypes.ofClass(target));
     } else if (target == Range.class) {
       return typeWith(new RangeCodec(field), settings);
-    } else if (isArray && text.matches("(?s)\\{[\\[(].*")) {
+    } else if (isArray && MULTIRANGE.matcher(text).lookingAt()) {
+      if (JavaTypes.raw(JavaTypes.item(generic)) != Range.class) {
+        throw new Mismatch(
+            "it may be an array or a multirange; cast the row to a named composite type");
+      }
       return typeWith(new MultirangeCodec(typeWith(new RangeCodec(field), settings)), settings);
     } else if (isArray && text.endsWith("}")) {
       return typeWith(new ArrayCodec(field, ','), settings);

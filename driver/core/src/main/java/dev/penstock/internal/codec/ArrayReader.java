@@ -73,8 +73,7 @@ final class ArrayReader implements Converter {
           "the array has %s dimensions; read it as that many nested arrays or Lists"
               .formatted(dimensions));
     }
-    Type item =
-        raw.isArray() ? JavaTypes.component(type) : JavaTypes.argument(type, Iterable.class, 0);
+    Type item = JavaTypes.item(type);
     Class<?> itemClass = raw.isArray() ? raw.componentType() : Object.class;
     if (item == Object.class && !raw.isArray() && dimension + 1 < dimensions) {
       item = List.class;

@@ -95,11 +95,6 @@ public final class Columns {
     return formats;
   }
 
-  /** Copies the values of a DataRow, each a length and its bytes, having checked their framing. */
-  public byte[] readRow(MessageReader in) {
-    return Arrays.copyOfRange(in.array(), checkRow(in), in.position());
-  }
-
   /** Checks the framing of a DataRow, and returns where its values start in the reader's array. */
   public int checkRow(MessageReader in) {
     if (in.uint16() != columns.length) {

@@ -46,12 +46,16 @@ final class Converters {
     } else if (type.oid == Oids.RECORD && Struct.isStruct(raw)) {
       return AnonymousRecords.reader(type.settings, target);
     }
-    return scalar(codec, raw);
+    return scalar(type, raw);
   }
 
-  private static Converter scalar(Codec<?> codec, Class<?> target) {
+  private static Converter scalar(PgType type, Class<?> target) {
+    Codec<?> codec = type.codec;
     if (codec instanceof TextCodec && target.isEnum()) {
-      return EnumCodec.reader(target);
+      Converter constants = EnumCodec.reader(target);
+      return type.baseOid() == Oids.BPCHAR
+          ? padded -> constants.convert(((String) padded).stripTrailing())
+          : constants;
     } else if (codec instanceof BitsCodec && target == boolean[].class) {
       return bits -> toBooleans((String) bits);
     } else if (codec instanceof MacAddressCodec && target == byte[].class) {

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records or Object[]s as the data of a COPY FROM STDIN. For one thread. */
@@ -36,7 +35,14 @@ public final class CopyEncoder {
     names = Arrays.stream(columns).mapToObj(i -> table.get(i).name()).toList();
     types = Arrays.stream(columns).mapToObj(i -> table.get(i).type).toArray(PgType[]::new);
     components = struct == null ? new int[0] : componentsFor(struct, names);
-    binary = !csv && Stream.of(types).allMatch(type -> type.codec.hasBinary());
+    binary = !csv && IntStream.range(0, types.length).allMatch(this::canBeBinary);
+  }
+
+  private boolean canBeBinary(int column) {
+    return types[column].codec.hasBinary()
+        && (struct == null
+            || !PlainText.needsServer(
+                types[column], struct.members.get(components[column]).type()));
   }
 
   /**

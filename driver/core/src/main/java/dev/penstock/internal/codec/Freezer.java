@@ -36,7 +36,7 @@ final class Freezer {
 
   /** The argument itself if it is immutable, or else a copy that means the same, or a Frozen. */
   static @Nullable Object freeze(@Nullable Object argument, TypeSettings settings) {
-    if (argument == null || isImmutable(argument)) {
+    if (argument == null || (isImmutable(argument) && !settings.remaps(argument))) {
       return argument;
     } else if (argument instanceof byte[] bytes && settings.hasRawBinary()) {
       // These may be a bytea or a custom type's bytes: only the server knows.
@@ -78,8 +78,10 @@ final class Freezer {
   }
 
   private @Nullable Object copy(@Nullable Object value) {
-    if (value == null || isImmutable(value)) {
-      return value;
+    if (value == null) {
+      return null;
+    } else if (isImmutable(value)) {
+      return settings.remaps(value) ? frozen(value, () -> value) : value;
     } else if (++depth > DEEPEST) {
       throw new TooDeep();
     }

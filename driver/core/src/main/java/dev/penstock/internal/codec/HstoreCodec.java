@@ -1,10 +1,6 @@
 package dev.penstock.internal.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.penstock.internal.wire.WireBuffer;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -12,27 +8,20 @@ import org.jspecify.annotations.Nullable;
 
 /** hstore: a count of pairs, then each key and value with its length. A value may be NULL. */
 final class HstoreCodec implements Codec<Map<String, @Nullable String>> {
+  private static final PgType TEXT = TypeSettings.DEFAULT.builtIn.get(Oids.TEXT);
+
   @Override
   public Map<String, @Nullable String> decodeBinary(byte[] data, int at, int length) {
-    ByteBuffer in = ByteBuffer.wrap(data, at, length);
+    Cursor in = new Cursor(data, at, length);
     Map<String, @Nullable String> pairs = new LinkedHashMap<>();
-    try {
-      for (int left = in.getInt(); left > 0; left--) {
-        String key = string(in, in.getInt());
-        int valueLength = in.getInt();
-        pairs.put(key, valueLength < 0 ? null : string(in, valueLength));
+    for (int left = in.count(); left > 0; left--) {
+      if (!(in.value(TEXT) instanceof String key)) {
+        throw Mismatch.malformed();
       }
-    } catch (BufferUnderflowException e) {
-      throw new Mismatch("the server's value ends early");
+      pairs.put(key, (String) in.value(TEXT));
     }
-    Mismatch.requireLength(length, in.position() - at);
+    in.expectEnd();
     return pairs;
-  }
-
-  private static String string(ByteBuffer in, int length) {
-    int from = in.position();
-    in.position(from + length);
-    return new String(in.array(), in.arrayOffset() + from, length, UTF_8);
   }
 
   /** Reads {@code "key"=>"value", "other"=>NULL}. */
@@ -87,10 +76,8 @@ final class HstoreCodec implements Codec<Map<String, @Nullable String>> {
   private static String checked(@Nullable Object part) {
     if (!(part instanceof String text)) {
       throw new Mismatch("its keys must be Strings, and its values Strings or null");
-    } else if (!Unicode.isWellFormed(text)) {
-      throw new Mismatch("the text holds half of a surrogate pair");
     }
-    return text;
+    return TextCodec.checked(text);
   }
 
   @Override
@@ -98,27 +85,8 @@ final class HstoreCodec implements Codec<Map<String, @Nullable String>> {
     out.int32(pairs.size());
     pairs.forEach(
         (key, value) -> {
-          write(key, out);
-          write(value, out);
+          TEXT.write(key, true, out);
+          TEXT.write(value, true, out);
         });
-  }
-
-  private static void write(@Nullable String text, WireBuffer out) {
-    if (text == null) {
-      out.int32(-1);
-    } else {
-      byte[] bytes = text.getBytes(UTF_8);
-      out.int32(bytes.length).bytes(bytes);
-    }
-  }
-
-  @Override
-  public int size(Map<String, @Nullable String> pairs) {
-    int size = 4;
-    for (Map.Entry<String, @Nullable String> pair : pairs.entrySet()) {
-      String value = pair.getValue();
-      size += 8 + pair.getKey().length() + (value == null ? 0 : value.length());
-    }
-    return size;
   }
 }

@@ -91,10 +91,13 @@ final class JavaTypes {
             : ((TypeVariable<?>) type).getBounds()[0]);
   }
 
-  static Type component(Type array) {
-    return array instanceof GenericArrayType generic
-        ? generic.getGenericComponentType()
-        : raw(array).componentType();
+  /** What an array or an Iterable holds. For any other type it is Object. */
+  static Type item(Type sequence) {
+    if (sequence instanceof GenericArrayType generic) {
+      return generic.getGenericComponentType();
+    }
+    Class<?> raw = raw(sequence);
+    return raw.isArray() ? raw.componentType() : argument(sequence, Iterable.class, 0);
   }
 
   /** What a type passes for one parameter of a generic class that it is or extends. */

@@ -3,6 +3,7 @@ package dev.penstock.internal.codec;
 import dev.penstock.type.Json;
 import dev.penstock.type.JsonCodec;
 import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the JSON mapper. What it throws may quote a value, so that is kept only as a cause. */
 final class JsonText {
@@ -30,12 +31,27 @@ final class JsonText {
       return json -> ((String) json).strip().equals("null") ? null : Conversions.to(boxed, json);
     }
     JsonCodec mapper = settings.json();
+    if (boxed == Json.class) {
+      return json -> {
+        Object value = read(mapper, (String) json, Object.class);
+        return value == null ? null : new Json(value);
+      };
+    }
+    SnakeCaseKeys keys = new SnakeCaseKeys(target, mapper);
     return json -> {
-      try {
-        return mapper.fromJson((String) json, target);
-      } catch (Throwable e) {
-        throw Mismatch.thrownBy("the JSON mapper", e);
+      Object value = read(mapper, (String) json, target);
+      if (value != null) {
+        keys.check((String) json, value);
       }
+      return value;
     };
+  }
+
+  private static @Nullable Object read(JsonCodec mapper, String json, Type target) {
+    try {
+      return mapper.fromJson(json, target);
+    } catch (Throwable e) {
+      throw Mismatch.thrownBy("the JSON mapper", e);
+    }
   }
 }

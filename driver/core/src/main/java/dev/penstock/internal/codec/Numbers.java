@@ -72,6 +72,10 @@ final class Numbers {
     boolean same;
     if (isFloating(value)) {
       same = Double.compare(value.doubleValue(), floating.doubleValue()) == 0;
+    } else if (floating instanceof Double
+        && value instanceof BigDecimal decimal
+        && isShort(decimal)) {
+      same = true;
     } else {
       BigDecimal exact = exactDecimal(value);
       same =
@@ -84,6 +88,11 @@ final class Numbers {
       throw Mismatch.inexact();
     }
     return floating;
+  }
+
+  /** Any 15 digits survive a double, well inside its range. That spares a slow comparison. */
+  private static boolean isShort(BigDecimal decimal) {
+    return decimal.precision() <= 15 && decimal.scale() >= 0 && decimal.scale() < 300;
   }
 
   private static BigDecimal exactDecimal(Number value) {

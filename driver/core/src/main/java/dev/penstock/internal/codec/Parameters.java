@@ -72,7 +72,10 @@ public final class Parameters implements Frontend.Values {
       if (oid != Oids.INFERRED || value == null || value instanceof String) {
         setAs(index, settings.builtIn.get(oid), value);
       } else {
-        setByClass(index, value);
+        // Freezing hides the class of whatever must wait for the server's type, at any depth.
+        setByClass(
+            index,
+            settings.remapsAny() ? Objects.requireNonNull(snapshot(value, settings)) : value);
       }
       return this;
     } catch (Mismatch e) {
@@ -119,7 +122,7 @@ public final class Parameters implements Frontend.Values {
     // The server reads the text of a point or an inet, as it does when it infers the type.
     return value instanceof String
         ? type.codec instanceof TextCodec || type.sqlType() instanceof AdbaType
-        : NaturalTypes.isScalar(value.getClass());
+        : NaturalTypes.isScalar(value.getClass()) && !type.settings.remaps(value);
   }
 
   private static ClassCastException cannotSend(

@@ -1,6 +1,8 @@
 package dev.penstock.internal.codec;
 
+import java.lang.reflect.Type;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The spellings that the server and the codecs read alike, under any setting. */
@@ -40,6 +42,21 @@ final class PlainText {
   static boolean rulesOut(PgType type, String text) {
     Pattern spelling = SPELLINGS.get(type.baseOid());
     return spelling != null && !spelling.matcher(text).matches();
+  }
+
+  /** Whether a Java type's values, or its elements, are sent as text that only the server reads. */
+  static boolean needsServer(PgType type, Type javaType) {
+    Class<?> raw = JavaTypes.raw(javaType);
+    if (type.codec instanceof TextCodec) {
+      return false;
+    } else if (UserCodecs.serves(type, raw)) {
+      return true;
+    } else if (raw == Optional.class) {
+      return needsServer(type, JavaTypes.argument(javaType, Optional.class, 0));
+    } else if (type.codec instanceof ArrayCodec array && ArrayReader.isSequence(raw)) {
+      return needsServer(array.element, JavaTypes.item(javaType));
+    }
+    return CharSequence.class.isAssignableFrom(raw) && !SPELLINGS.containsKey(type.baseOid());
   }
 
   /** Reads an application's text as the server would. */

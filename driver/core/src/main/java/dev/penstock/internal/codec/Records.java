@@ -8,16 +8,20 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
   private Records() {}
 
+  /** The driver's own value types are records too, but each is one value. */
+  static boolean isOwn(Class<?> record) {
+    return record.getPackage() == Range.class.getPackage();
+  }
+
   /**
-   * A record's components, in order, or else the value alone. The driver's own value types are
-   * records too, but each is one value, as is a record that has a codec.
+   * A record's components, in order, or else the value alone. A record with a codec is one value.
    *
    * @throws ClassCastException if the record cannot be read
    */
   public static @Nullable Object[] spread(@Nullable Object value, TypeSettings settings) {
     if (!(value instanceof Record)
         || settings.hasCodecFor(value.getClass())
-        || value.getClass().getPackage() == Range.class.getPackage()) {
+        || isOwn(value.getClass())) {
       return new @Nullable Object[] {value};
     }
     try {

@@ -110,6 +110,15 @@ public final class ResultColumn {
                 JavaTypes.name(asked),
                 where,
                 reason.getMessage() + (type.isKnown ? "" : ", as the type could not be looked up"),
-                hasCure ? "" : " Try reading it as " + other.getSimpleName() + "."));
+                hasCure
+                    ? ""
+                    : " Try reading it as " + other.getSimpleName() + rounding(asked) + "."));
+  }
+
+  private String rounding(Type asked) {
+    Class<?> boxed = JavaTypes.boxed(JavaTypes.raw(asked));
+    return type.baseOid() == Oids.NUMERIC && (boxed == Double.class || boxed == Float.class)
+        ? ", or round it in the query with ::" + (boxed == Double.class ? "float8" : "float4")
+        : "";
   }
 }

@@ -1,7 +1,5 @@
 package dev.penstock.internal.codec;
 
-import dev.penstock.type.Bounded;
-
 /** Maps rows to records, or to the value of their only column. */
 public final class RowMappers {
   private RowMappers() {}
@@ -40,7 +38,7 @@ public final class RowMappers {
 
   /** Whether a record is the value of the only column, rather than the row around it. */
   private static boolean isValueOf(Columns columns, Class<?> record) {
-    if (NaturalTypes.isScalar(record) || record == Bounded.class) {
+    if (Records.isOwn(record)) {
       return true;
     }
     Struct struct = Struct.of(record);
@@ -48,9 +46,23 @@ public final class RowMappers {
       return false;
     }
     PgType type = columns.get(0).type;
-    return type.codec instanceof CompositeCodec
-        || type.codec instanceof JsonTextCodec
-        || type.oid == Oids.RECORD
-        || UserCodecs.reader(type, record) != null;
+    if (UserCodecs.reader(type, record) != null) {
+      return true;
+    } else if (type.codec instanceof JsonTextCodec) {
+      requireNoComponentFor(columns, struct);
+      return true;
+    }
+    return type.codec instanceof CompositeCodec || type.oid == Oids.RECORD;
+  }
+
+  /** A query that lacks the other columns must not yield a record of nulls. */
+  private static void requireNoComponentFor(Columns json, Struct struct) {
+    for (int i = 0; i < struct.members.size(); i++) {
+      if (struct.matches(i, json.names()).length > 0) {
+        throw new Mismatch(
+            "The only column may be the JSON of %s or of the whole record; select the other columns too, or give it another name"
+                .formatted(struct.describe(i)));
+      }
+    }
   }
 }

@@ -72,7 +72,7 @@ final class Struct {
     return ALL.get(type);
   }
 
-  private static String snakeCase(String name) {
+  static String snakeCase(String name) {
     return WORD_START.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
   }
 
@@ -104,7 +104,9 @@ final class Struct {
         : where(
             names,
             name ->
-                name.equalsIgnoreCase(member.sqlName()) || camelCase(name).equals(member.name()));
+                name.equalsIgnoreCase(member.sqlName())
+                    || name.equalsIgnoreCase(member.name())
+                    || camelCase(name).equals(member.name()));
   }
 
   private static int[] where(List<String> names, Predicate<String> test) {

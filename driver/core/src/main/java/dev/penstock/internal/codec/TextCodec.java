@@ -57,7 +57,10 @@ class TextCodec implements Codec<String> {
 
   @Override
   public String accept(Object argument) {
-    if (argument instanceof CharSequence || argument instanceof Character) {
+    if (argument instanceof CharSequence
+        || argument instanceof Character
+        || argument instanceof Boolean) {
+      // The server too casts a bool to true or false, though it prints one as t or f.
       return checked(argument.toString());
     } else if (argument instanceof Enum<?> constant) {
       return constant.name();

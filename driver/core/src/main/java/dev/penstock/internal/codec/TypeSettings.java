@@ -3,6 +3,7 @@ package dev.penstock.internal.codec;
 import dev.penstock.type.JacksonJson;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,9 +35,17 @@ public final class TypeSettings {
   private final boolean hasCodecs;
   private final boolean rawBinary;
 
+  /** The classes that have a type of their own, and one of the application's codecs as well. */
+  private final List<Class<?>> remapped = new ArrayList<>();
+
   private TypeSettings(Options options) {
     this.options = options;
     hasCodecs = !options.codecs().isEmpty();
+    for (TypeCodec<?> codec : options.codecs()) {
+      if (NaturalTypes.ofClass(codec.javaType()) != Oids.INFERRED) {
+        remapped.add(codec.javaType());
+      }
+    }
     builtIn = new BuiltInTypes(this);
     rawBinary = options.binary().stream().anyMatch(oid -> builtIn.find(oid) == null);
   }
@@ -98,6 +107,15 @@ public final class TypeSettings {
 
   boolean hasCodecs() {
     return hasCodecs;
+  }
+
+  boolean remapsAny() {
+    return !remapped.isEmpty();
+  }
+
+  /** Whether a value that has a type by its class may instead be meant for a codec's type. */
+  boolean remaps(Object value) {
+    return remapsAny() && remapped.stream().anyMatch(type -> type.isInstance(value));
   }
 
   boolean hasCodecFor(Class<?> type) {

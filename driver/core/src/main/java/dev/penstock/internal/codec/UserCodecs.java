@@ -21,15 +21,22 @@ final class UserCodecs {
     }
     // A domain's column is described as its base type, and a parameter is often inferred as text,
     // so the name that a codec goes by may never be seen.
+    TypeCodec<?> found = null;
     for (TypeCodec<?> codec : type.settings.codecs()) {
       if (wanted.test(codec.javaType())
           && !NaturalTypes.isScalar(codec.javaType())
           && (type.codec instanceof TextCodec
               || type.settings.builtIn.find(codec.typeName()) == null)) {
-        return codec;
+        if (found == null) {
+          found = codec;
+        } else if (found.javaType() == codec.javaType()) {
+          throw new Mismatch(
+              "the codec for %s or that for %s may be meant; add one for %s"
+                  .formatted(found.typeName(), codec.typeName(), type));
+        }
       }
     }
-    return null;
+    return found;
   }
 
   static @Nullable Converter reader(PgType type, Class<?> target) {
@@ -49,7 +56,7 @@ final class UserCodecs {
 
   /** An argument's text for a type, or null if no codec goes with the two. */
   static @Nullable String format(PgType type, Object argument) {
-    TypeCodec<?> codec = find(type, handles(argument));
+    TypeCodec<?> codec = find(type, handles(Frozen.classOf(argument)));
     if (codec != null && argument instanceof Frozen frozen) {
       return Objects.requireNonNull(frozen.texts().get(codec)).get();
     }
@@ -57,11 +64,15 @@ final class UserCodecs {
   }
 
   static boolean canFormat(PgType type, Object argument) {
-    return type.settings.hasCodecs() && find(type, handles(argument)) != null;
+    return serves(type, Frozen.classOf(argument));
   }
 
-  private static Predicate<Class<?>> handles(Object argument) {
-    return javaType -> javaType.isAssignableFrom(Frozen.classOf(argument));
+  static boolean serves(PgType type, Class<?> given) {
+    return type.settings.hasCodecs() && find(type, handles(given)) != null;
+  }
+
+  private static Predicate<Class<?>> handles(Class<?> given) {
+    return javaType -> javaType.isAssignableFrom(given);
   }
 
   static <T> String format(TypeCodec<T> codec, Object argument) {

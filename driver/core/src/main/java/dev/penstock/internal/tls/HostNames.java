@@ -32,7 +32,7 @@ final class HostNames {
       throw new CertificateException(
           ("the server's certificate is for %s, not for \"%s\". Connect by a name that it has; with"
                   + " hostaddr, that name need not resolve")
-              .formatted(names, host));
+              .formatted(names.stream().distinct().toList(), host));
     }
   }
 

@@ -1,0 +1,86 @@
+package dev.penstock.everyday;
+
+import static dev.penstock.contract.Stages.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
+import dev.penstock.api.Row;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Features that are right by themselves, and could be wrong together. */
+class InterplayTest extends Fixture {
+  enum Mood {
+    CALM
+  }
+
+  record Price(int euros) {}
+
+  @Test
+  void aStaleStatementDoesNotDisplaceOneThatWaitsToBeDescribed() {
+    Database far = open(builder(relay(ofMillis(50))).maxConnections(1));
+    await(far.sql("select * from t").count());
+    observer.run("alter table t add extra int");
+    insert(db, 1).join();
+
+    // From a callback, so that all three are sent in one turn.
+    var all =
+        far.sql("select 0")
+            .count()
+            .thenCompose(
+                none -> {
+                  var first = far.sql("select 40").one(Integer.class);
+                  var stale = far.sql("select * from t").one(Row::columns);
+                  var described = far.sql("select $1::text", Mood.CALM).one(String.class);
+                  return CompletableFuture.allOf(first, stale, described)
+                      .thenApply(
+                          done -> List.of(first.join(), stale.join().size(), described.join()));
+                });
+
+    assertThat(await(all)).isEqualTo(List.of(40, 2, "CALM"));
+  }
+
+  @Test
+  void aBatchSendsARecordThroughItsCodec() {
+    Database priced =
+        open(
+            builder()
+                .codec("int4", Price.class, text -> new Price(0), price -> price.euros + "00"));
+    await(priced.batch(INSERT, List.of(new Price(3))));
+    assertThat(await(db.sql("select * from t").one(Integer.class))).isEqualTo(300);
+  }
+
+  @Test
+  void aWaiterTakesAConnectionThatComesBackWhileItsOwnIsLoggingIn() {
+    AtomicInteger logins = new AtomicInteger();
+    CountDownLatch end = new CountDownLatch(1);
+    Database slow =
+        open(
+            Penstock.builder()
+                .url(server.url())
+                .option("connect_timeout", "0")
+                .password(
+                    () -> {
+                      try {
+                        if (logins.incrementAndGet() > 1) {
+                          end.await();
+                        }
+                      } catch (InterruptedException e) {
+                        throw new AssertionError(e);
+                      }
+                      return server.password();
+                    }));
+    closeAfterTest(end::countDown);
+    CompletableFuture<Void> release = borrow(slow);
+
+    var waiter = slow.session(session -> session.sql("select 7").one(Integer.class));
+    release.complete(null);
+
+    assertThat(await(waiter)).isEqualTo(7);
+  }
+}

@@ -10,7 +10,7 @@ import dev.penstock.api.Query;
 import dev.penstock.api.Row;
 import dev.penstock.error.PenstockException;
 import dev.penstock.faults.Tamperer.Message;
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Geometry;
 import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
@@ -95,7 +95,7 @@ class ValueFuzzTest extends Fixture {
           sample("'(,2024-02-29 12:00Z]'::tstzrange", Range.class),
           sample("'{[1.5,2),[3,)}'::nummultirange", List.class),
           sample("'{1,2,3}'::int4[]", int[].class, long[].class, List.class),
-          sample("'[0:1][-1:0]={{1,2},{null,4}}'::int8[]", Long[][].class, Bounded.class),
+          sample("'[0:1][-1:0]={{1,2},{null,4}}'::int8[]", Long[][].class, BoundedArray.class),
           sample("'{{1.5},{NaN}}'::float8[]", double[][].class),
           sample("array['a b', '\"', null, '']", String[].class, Set.class),
           sample("'glad'::mood"),

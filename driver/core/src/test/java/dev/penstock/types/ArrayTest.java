@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.api.Query;
 import dev.penstock.api.Row;
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Range;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -100,25 +100,25 @@ class ArrayTest extends Fixture {
     assertReads("'[0:1]={5,6}'::int[]", int[].class, new int[] {5, 6});
     assertReads("'[0:1]={5,6}'::int[]", String.class, "[0:1]={5,6}");
     roundTrip(
-        "int4[]", "'[0:1]={5,6}'", Bounded.class, new Bounded<>(new Integer[] {5, 6}, List.of(0)));
+        "int4[]", "'[0:1]={5,6}'", BoundedArray.class, new BoundedArray<>(new Integer[] {5, 6}, List.of(0)));
     roundTrip(
         "mood[]",
         "'[-3:-2][1:1]={{sad},{NULL}}'",
-        Bounded.class,
-        new Bounded<>(new String[][] {{"sad"}, {null}}, List.of(-3, 1)));
-    assertUnsendable("int4[]", new Bounded<>(new int[] {1}, List.of(0, 0)));
+        BoundedArray.class,
+        new BoundedArray<>(new String[][] {{"sad"}, {null}}, List.of(-3, 1)));
+    assertUnsendable("int4[]", new BoundedArray<>(new int[] {1}, List.of(0, 0)));
   }
 
   @Test
   void aRecordsComponentsSayWhatTheElementsAre() {
-    record Shelf(List<Long> ids, List<List<Instant>> times, Bounded<long[]> slots) {}
+    record Shelf(List<Long> ids, List<List<Instant>> times, BoundedArray<long[]> slots) {}
     String sql =
         "select '{1}'::int[] ids, '{{epoch}}'::timestamptz[] times, '[0:0]={7}'::int[] slots";
     Shelf expected =
         new Shelf(
             List.of(1L),
             List.of(List.of(Instant.EPOCH)),
-            new Bounded<>(new long[] {7}, List.of(0)));
+            new BoundedArray<>(new long[] {7}, List.of(0)));
     assertThat(List.of(one(Shelf.class, sql), one(Shelf.class, sql))).containsOnly(expected);
   }
 
@@ -174,7 +174,7 @@ class ArrayTest extends Fixture {
             Map.of("w", words),
             new RandomValueTest.Holder("i", Collections.unmodifiableList(words), "w"),
             Range.closedOpen(bytes, null),
-            new Bounded<>(numbers[0], List.of(0)));
+            new BoundedArray<>(numbers[0], List.of(0)));
     numbers[0][0] = 2;
     bytes[0] = 2;
     words.add("b");

@@ -2,7 +2,7 @@ package dev.penstock.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Range;
 import java.lang.reflect.Type;
 import java.util.Map;
@@ -64,7 +64,7 @@ final class AnonymousRecords {
   private static PgType guess(PgType field, Type generic, String text) {
     Class<?> target = JavaTypes.boxed(JavaTypes.raw(generic));
     TypeSettings settings = field.settings;
-    boolean isArray = ArrayReader.isSequence(target) || target == Bounded.class;
+    boolean isArray = ArrayReader.isSequence(target) || target == BoundedArray.class;
     if (NaturalTypes.isScalar(target)) {
       return settings.builtIn.get(NaturalTypes.ofClass(target));
     } else if (target == Range.class) {

@@ -1,6 +1,6 @@
 package dev.penstock.internal.codec;
 
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +25,7 @@ final class ArrayArguments {
   }
 
   static ArrayValue flatten(ArrayCodec codec, Object argument) {
-    Object outermost = argument instanceof Bounded<?> bounded ? bounded.elements() : argument;
+    Object outermost = argument instanceof BoundedArray<?> bounded ? bounded.elements() : argument;
     if (!isSequence(outermost)) {
       throw new Mismatch("it takes an array or a Collection");
     }
@@ -50,7 +50,7 @@ final class ArrayArguments {
     lengths = Arrays.copyOf(lengths, dimensions);
     return new ArrayValue(
         lengths,
-        argument instanceof Bounded<?> bounded
+        argument instanceof BoundedArray<?> bounded
             ? checkedBounds(bounded.lowerBounds(), lengths)
             : ArrayValue.defaultBounds(dimensions),
         elements(codec, rows, rowLength));

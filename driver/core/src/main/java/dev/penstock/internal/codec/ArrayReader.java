@@ -1,6 +1,6 @@
 package dev.penstock.internal.codec;
 
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import java.lang.reflect.Array;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -28,8 +28,8 @@ final class ArrayReader implements Converter {
 
   ArrayReader(PgType element, Type target) {
     this.element = element;
-    this.bounded = JavaTypes.raw(target) == Bounded.class;
-    this.target = bounded ? JavaTypes.argument(target, Bounded.class, 0) : target;
+    this.bounded = JavaTypes.raw(target) == BoundedArray.class;
+    this.target = bounded ? JavaTypes.argument(target, BoundedArray.class, 0) : target;
     Class<?> raw = JavaTypes.raw(this.target);
     if (!isSequence(raw) && raw != Object.class) {
       throw Mismatch.unrelated();
@@ -37,7 +37,7 @@ final class ArrayReader implements Converter {
         && raw != Object.class
         && !raw.isArray()
         && !List.class.isAssignableFrom(raw)) {
-      throw new Mismatch("a Bounded holds an array or a List");
+      throw new Mismatch("a BoundedArray holds an array or a List");
     }
   }
 
@@ -56,7 +56,7 @@ final class ArrayReader implements Converter {
     }
     Object elements = builder.build(array, 0);
     return bounded
-        ? new Bounded<>(elements, Arrays.stream(array.lowerBounds).boxed().toList())
+        ? new BoundedArray<>(elements, Arrays.stream(array.lowerBounds).boxed().toList())
         : elements;
   }
 

@@ -59,14 +59,6 @@ public final class Columns {
     return map(ResultColumn::inBestFormat);
   }
 
-  /** The same columns, with any built-in types as these settings have them. */
-  Columns under(TypeSettings settings) {
-    return map(
-        column ->
-            column.withType(
-                Objects.requireNonNullElse(settings.builtIn.find(column.type.oid), column.type)));
-  }
-
   /** The changed columns, or these if none has changed. */
   Columns map(UnaryOperator<ResultColumn> change) {
     ResultColumn[] changed = new ResultColumn[columns.length];

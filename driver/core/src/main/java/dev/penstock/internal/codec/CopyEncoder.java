@@ -54,13 +54,13 @@ public final class CopyEncoder {
    * @throws ClassCastException if the names do not match
    */
   public static CopyEncoder of(
-      Class<?> rowType, Columns table, List<String> columns, boolean csv, TypeSettings settings) {
+      Class<?> rowType, Columns table, List<String> columns, boolean csv) {
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new ClassCastException(
           "COPY takes records or Object[]s, but " + rowType.getSimpleName() + " is neither.");
     }
     try {
-      return new CopyEncoder(rowType, table.under(settings), columns, csv);
+      return new CopyEncoder(rowType, table, columns, csv);
     } catch (NoSuchElementException e) {
       throw new ClassCastException(e.getMessage());
     } catch (Mismatch e) {

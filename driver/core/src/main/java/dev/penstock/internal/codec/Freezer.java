@@ -1,6 +1,6 @@
 package dev.penstock.internal.codec;
 
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
 import dev.penstock.type.TypeCodec;
@@ -124,8 +124,8 @@ final class Freezer {
     } else if (value instanceof Range<?> range) {
       Span span = Span.of(range).map(this::copy);
       return span.lower() == range.lower() && span.upper() == range.upper() ? value : span;
-    } else if (value instanceof Bounded<?> bounded) {
-      return new Bounded<>(
+    } else if (value instanceof BoundedArray<?> bounded) {
+      return new BoundedArray<>(
           Frozen.open(Objects.requireNonNull(copy(bounded.elements()))), bounded.lowerBounds());
     }
     return Struct.isStruct(type) && type != Json.class ? copyStruct(value) : new Frozen.Opaque();

@@ -1,6 +1,6 @@
 package dev.penstock.internal.codec;
 
-import dev.penstock.type.Bounded;
+import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Geometry;
 import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
@@ -88,7 +88,7 @@ final class NaturalTypes {
 
   /** The OID of the one type that holds all the elements of an array, or else inferred. */
   static int ofElements(Object argument) {
-    Object elements = argument instanceof Bounded<?> bounded ? bounded.elements() : argument;
+    Object elements = argument instanceof BoundedArray<?> bounded ? bounded.elements() : argument;
     return ArrayArguments.isSequence(elements) ? Math.max(scan(elements, 0), 0) : Oids.INFERRED;
   }
 

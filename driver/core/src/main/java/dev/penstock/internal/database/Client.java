@@ -38,13 +38,11 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   final @Nullable PenstockException defectOf(Sql sql) {
-    PenstockException misuse = misuse(sql.text());
+    PenstockException misuse = Verbs.misuse(sql.text(), isPinned());
     return misuse == null ? sql.defect() : misuse;
   }
 
-  private @Nullable PenstockException misuse(String sql) {
-    return Verbs.misuse(sql, isPinned());
-  }
+  
 
   /** Starts a job, or fails it with its defect. */
   final <T extends @Nullable Object> CompletableFuture<T> submit(
@@ -90,7 +88,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
 
   private <T> CompletableFuture<List<T>> batch(BatchJob<T> job, Iterable<?> elements) {
     RuntimeException defect = Verbs.misuseInBatch(job.sql());
-    defect = defect == null ? misuse(job.sql()) : defect;
+    defect = defect == null ? Verbs.misuse(job.sql(), isPinned()) : defect;
     defect = defect == null ? job.fill(Objects.requireNonNull(elements, "elements")) : defect;
     if (defect == null && job.batchSize() == 0) {
       job.deliver(job.value(), null);
@@ -138,7 +136,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   public final <T> CompletableFuture<Long> copyIn(
       CopyTarget target, Class<T> type, Iterable<? extends T> rows) {
     Objects.requireNonNull(rows, "rows");
-    return copyIn(new RowUpload(target, type, engine.types, job -> rows.iterator()));
+    return copyIn(new RowUpload(target, type, job -> rows.iterator()));
   }
 
   @Override
@@ -146,7 +144,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
       CopyTarget target, Class<T> type, Flow.Publisher<? extends T> rows) {
     Objects.requireNonNull(rows, "rows");
     return copyIn(
-        new RowUpload(target, type, engine.types, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
+        new RowUpload(target, type, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
   }
 
   @Override

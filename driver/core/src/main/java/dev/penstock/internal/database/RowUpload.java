@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class RowUpload implements Upload {
   private final CopyTarget target;
   private final Class<?> rowType;
-  private final TypeSettings types;
+  
   private final Function<CopyInJob, Iterator<?>> source;
   private @Nullable CopyEncoder encoder;
   private String sql;
@@ -23,7 +23,7 @@ final class RowUpload implements Upload {
   RowUpload(
       CopyTarget target,
       Class<?> rowType,
-      TypeSettings types,
+      
       Function<CopyInJob, Iterator<?>> source) {
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new IllegalArgumentException(
@@ -31,7 +31,7 @@ final class RowUpload implements Upload {
     }
     this.target = target;
     this.rowType = rowType;
-    this.types = types;
+    
     this.source = source;
     sql = "copy " + target.table() + " from stdin";
   }
@@ -48,7 +48,7 @@ final class RowUpload implements Upload {
 
   @Override
   public void onShape(Columns table) {
-    encoder = CopyEncoder.of(rowType, table, target.columns(), target.isCsv(), types);
+    encoder = CopyEncoder.of(rowType, table, target.columns(), target.isCsv());
     sql =
         "copy %s (%s) from stdin (format %s)"
             .formatted(

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param lowerBounds one for each dimension, outermost first. An empty array has no dimensions
  * @param <A> the class of the array or List
  */
-public record Bounded<A>(A elements, List<Integer> lowerBounds) {
+public record BoundedArray<A>(A elements, List<Integer> lowerBounds) {
   /** Refuses elements that are neither an array nor a List. */
-  public Bounded {
+  public BoundedArray {
     if (!(elements instanceof List<?> || elements.getClass().isArray())) {
       throw new IllegalArgumentException("The elements must be an array or a List.");
     }
@@ -25,7 +25,7 @@ public record Bounded<A>(A elements, List<Integer> lowerBounds) {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Bounded<?> that
+    return other instanceof BoundedArray<?> that
         && Objects.deepEquals(elements, that.elements)
         && lowerBounds.equals(that.lowerBounds);
   }
@@ -37,6 +37,6 @@ public record Bounded<A>(A elements, List<Integer> lowerBounds) {
 
   @Override
   public String toString() {
-    return "Bounded" + Arrays.deepToString(new Object[] {elements, lowerBounds});
+    return "BoundedArray" + Arrays.deepToString(new Object[] {elements, lowerBounds});
   }
 }

@@ -20,7 +20,8 @@ public final class CopyTarget {
   }
 
   /**
-   * Rows travel in binary, or as CSV if a column's type has no binary form or a record's component is text that only the server can read.
+   * Rows travel in binary, or as CSV if a column's type has no binary form or a record's component
+   * is text that only the server can read.
    *
    * @param table a name as SQL writes it: {@code items}, {@code shop.items} or {@code "Line Items"}
    *     with its quotes

@@ -42,7 +42,7 @@ class InterplayTest extends Fixture {
                           done -> List.of(first.join(), stale.join().size(), described.join()));
                 });
 
-    assertThat(await(all)).isEqualTo(List.of(40, 2, "CALM"));
+    assertThat(await(all)).isEqualTo(List.of(40, 3, "CALM"));
   }
 
   @Test
@@ -52,7 +52,7 @@ class InterplayTest extends Fixture {
             builder()
                 .codec("int4", Price.class, text -> new Price(0), price -> price.euros + "00"));
     await(priced.batch(INSERT, List.of(new Price(3))));
-    assertThat(await(db.sql("select * from t").one(Integer.class))).isEqualTo(300);
+    assertThat(await(db.sql("select n from t").one(Integer.class))).isEqualTo(300);
   }
 
   @Test

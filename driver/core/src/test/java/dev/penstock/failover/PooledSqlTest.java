@@ -45,7 +45,7 @@ class PooledSqlTest extends Fixture {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "select 1; set search_path = leak",
+        "show work_mem; set search_path = leak",
         "/* ; */ SET ROLE none",
         "listen x",
         "prepare p as select 1",
@@ -89,7 +89,7 @@ class PooledSqlTest extends Fixture {
     Database db = withSearchPath();
     String sql = "select current_schemas(false)::text";
     String inside = await(db.transaction(tx -> tx.sql(sql).one(String.class)));
-assertThat(inside)
+    assertThat(inside)
         .isEqualTo(await(db.sql(sql).one(String.class)))
         .isEqualTo("{\"My, App\",public}");
     await(direct.script("drop schema \"My, App\" cascade"));

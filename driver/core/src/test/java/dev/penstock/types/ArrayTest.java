@@ -100,7 +100,10 @@ class ArrayTest extends Fixture {
     assertReads("'[0:1]={5,6}'::int[]", int[].class, new int[] {5, 6});
     assertReads("'[0:1]={5,6}'::int[]", String.class, "[0:1]={5,6}");
     roundTrip(
-        "int4[]", "'[0:1]={5,6}'", BoundedArray.class, new BoundedArray<>(new Integer[] {5, 6}, List.of(0)));
+        "int4[]",
+        "'[0:1]={5,6}'",
+        BoundedArray.class,
+        new BoundedArray<>(new Integer[] {5, 6}, List.of(0)));
     roundTrip(
         "mood[]",
         "'[-3:-2][1:1]={{sad},{NULL}}'",

@@ -53,8 +53,7 @@ public final class CopyEncoder {
    * @param table the resolved columns of the whole table
    * @throws ClassCastException if the names do not match
    */
-  public static CopyEncoder of(
-      Class<?> rowType, Columns table, List<String> columns, boolean csv) {
+  public static CopyEncoder of(Class<?> rowType, Columns table, List<String> columns, boolean csv) {
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new ClassCastException(
           "COPY takes records or Object[]s, but " + rowType.getSimpleName() + " is neither.");

@@ -42,8 +42,6 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     return misuse == null ? sql.defect() : misuse;
   }
 
-  
-
   /** Starts a job, or fails it with its defect. */
   final <T extends @Nullable Object> CompletableFuture<T> submit(
       Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
@@ -143,8 +141,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   public final <T> CompletableFuture<Long> copyIn(
       CopyTarget target, Class<T> type, Flow.Publisher<? extends T> rows) {
     Objects.requireNonNull(rows, "rows");
-    return copyIn(
-        new RowUpload(target, type, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
+    return copyIn(new RowUpload(target, type, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
   }
 
   @Override

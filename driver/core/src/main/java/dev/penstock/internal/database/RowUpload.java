@@ -3,7 +3,6 @@ package dev.penstock.internal.database;
 import dev.penstock.api.CopyTarget;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.CopyEncoder;
-import dev.penstock.internal.codec.TypeSettings;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.function.Function;
@@ -14,24 +13,21 @@ import org.jspecify.annotations.Nullable;
 final class RowUpload implements Upload {
   private final CopyTarget target;
   private final Class<?> rowType;
-  
+
   private final Function<CopyInJob, Iterator<?>> source;
   private @Nullable CopyEncoder encoder;
   private String sql;
   private long row = 1;
 
-  RowUpload(
-      CopyTarget target,
-      Class<?> rowType,
-      
-      Function<CopyInJob, Iterator<?>> source) {
+  RowUpload(CopyTarget target, Class<?> rowType, Function<CopyInJob, Iterator<?>> source) {
+
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new IllegalArgumentException(
           "copyIn takes a record class or Object[].class, not " + rowType.getName() + ".");
     }
     this.target = target;
     this.rowType = rowType;
-    
+
     this.source = source;
     sql = "copy " + target.table() + " from stdin";
   }

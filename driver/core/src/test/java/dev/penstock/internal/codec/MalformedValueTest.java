@@ -44,7 +44,11 @@ class MalformedValueTest {
     Inner inner = new Inner(1, List.of("a b", "\""), Range.closedOpen(LocalDate.EPOCH, null));
     damage(composite(), List.of(inner, inner), Inner[].class, random);
     damage(TYPES.find("int4[]"), new int[][] {{1, 2}, {3, 4}}, int[][].class, random);
-    damage(TYPES.find("bool[]"), new BoundedArray<>(new boolean[2], List.of(-1)), BoundedArray.class, random);
+    damage(
+        TYPES.find("bool[]"),
+        new BoundedArray<>(new boolean[2], List.of(-1)),
+        BoundedArray.class,
+        random);
     damage(TYPES.find("jsonb[]"), Arrays.asList("{}", null), String[].class, random);
     damage(
         TYPES.find("int8multirange"), List.of(Range.open(1, 2), Range.empty()), List.class, random);

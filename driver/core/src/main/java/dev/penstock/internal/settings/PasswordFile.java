@@ -41,7 +41,7 @@ record PasswordFile(Path file, String database, String user) implements Password
               .endsWith("------")) {
         return ignore("others have access to it. Run chmod 600 on it");
       }
-      return new String(Files.readAllBytes(file), UTF_8);
+      return TextFiles.read(file);
     } catch (IOException e) {
       return ignore("it cannot be read: " + e);
     }

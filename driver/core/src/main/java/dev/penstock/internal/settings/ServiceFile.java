@@ -39,7 +39,7 @@ final class ServiceFile {
 
   private static String read(Path file) {
     try {
-      return new String(Files.readAllBytes(file), UTF_8);
+      return TextFiles.read(file);
     } catch (IOException e) {
       throw new IllegalArgumentException("The service file " + file + " cannot be read.", e);
     }

@@ -96,14 +96,15 @@ class AuthenticationTest {
   }
 
   @Test
-void filesSavedByAWindowsEditorAreRead(@TempDir Path home) throws IOException {
- Servers.writePrivately(home.resolve(".pgpass"), "\uFEFF*:*:*:app:secret\r\n*:*:*:*:other\r\n");
- Files.writeString(home.resolve(".pg_service.conf"), "\uFEFF[s]\r\napplication_name=till\r\n");
- var builder = with(Map.of("HOME", home.toString(), "PGSERVICE", "s"));
- assertThat(ask(builder, "show application_name")).isEqualTo("till");
-}
+  void filesSavedByAWindowsEditorAreRead(@TempDir Path home) throws IOException {
+    Servers.writePrivately(home.resolve(".pgpass"), "\uFEFF*:*:*:app:secret\r\n*:*:*:*:other\r\n");
+    Files.writeString(home.resolve(".pg_service.conf"), "\uFEFF[s]\r\napplication_name=till\r\n");
+    var builder = with(Map.of("HOME", home.toString(), "PGSERVICE", "s"));
+    assertThat(ask(builder, "show application_name")).isEqualTo("till");
+  }
 
-@Test void aPasswordFileThatOthersCanReadIsIgnoredWithAWarning(@TempDir Path home) throws IOException {
+  @Test
+  void aPasswordFileThatOthersCanReadIsIgnoredWithAWarning(@TempDir Path home) throws IOException {
     Path file = Files.writeString(home.resolve(".pgpass"), "*:*:*:*:secret");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
     var log = new ByteArrayOutputStream();

@@ -123,8 +123,10 @@ class TransactionBoundaryTest extends Fixture {
   void procedureThatCommitsSaysSoInABatchAndInAScript() {
     observer.run(
         "create procedure p(n int) language plpgsql as 'begin insert into t values (n); commit; perform 1 / n; end'");
+    // PostgreSQL 18 lets only the first element commit.
     assertMayHaveRun(
-        submit(distant.arrayRowCountOperation("call p($1)").set("$1", List.of(1, 0))), "22012");
+        submit(distant.arrayRowCountOperation("call p($1)").set("$1", List.of(0, 1))), "22012");
+    assertThat(observer.stored()).containsExactly(0);
     observer.run("delete from t");
     assertMayHaveRun(submit(distant.multiOperation("call p(0)")), "22012");
     assertThat(observer.stored()).containsExactly(0);

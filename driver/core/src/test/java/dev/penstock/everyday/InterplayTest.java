@@ -46,27 +46,33 @@ class InterplayTest extends Fixture {
   }
 
   @Test
-void aRollbackDoesNotVouchForWorkOutsideItsTransaction() {
- var outside = db.transaction(tx -> single.sql("insert into t values (1), (2) returning n").one(int.class));
- assertThat(fails(outside, "21000").mayHaveRun()).isTrue();
+  void aRollbackDoesNotVouchForWorkOutsideItsTransaction() {
+    var outside =
+        db.transaction(
+            tx -> single.sql("insert into t values (1), (2) returning n").one(int.class));
+    assertThat(fails(outside, "21000").mayHaveRun()).isTrue();
 
- var inside = db.transaction(tx -> tx.sql("insert into t values (3), (4) returning n").one(int.class));
- failsCleanly(inside, "21000");
- assertThat(await(db.sql("select n from t order by n").list(int.class))).containsExactly(1, 2);
-}
+    var inside =
+        db.transaction(tx -> tx.sql("insert into t values (3), (4) returning n").one(int.class));
+    failsCleanly(inside, "21000");
+    assertThat(await(db.sql("select n from t order by n").list(int.class))).containsExactly(1, 2);
+  }
 
-@Test
-void aStreamThatIsClosedBehindARunningStatementStops() {
- int last = db.sessionBlocking(session -> {
-   holdAtGate(session);
-   session.sql(ENDLESS).stream(int.class).close();
-   observer.openGate();
-   return await(session.sql("select 7").one(int.class));
- });
- assertThat(last).isEqualTo(7);
-}
+  @Test
+  void aStreamThatIsClosedBehindARunningStatementStops() {
+    int last =
+        db.sessionBlocking(
+            session -> {
+              holdAtGate(session);
+              session.sql(ENDLESS).stream(int.class).close();
+              observer.openGate();
+              return await(session.sql("select 7").one(int.class));
+            });
+    assertThat(last).isEqualTo(7);
+  }
 
-@Test void aBatchSendsARecordThroughItsCodec() {
+  @Test
+  void aBatchSendsARecordThroughItsCodec() {
     Database priced =
         open(
             builder()

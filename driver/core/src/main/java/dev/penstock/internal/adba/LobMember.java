@@ -1,6 +1,5 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.api.Query;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
 import java.util.Arrays;

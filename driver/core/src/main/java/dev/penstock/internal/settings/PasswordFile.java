@@ -1,7 +1,5 @@
 package dev.penstock.internal.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.Passwords;
 import dev.penstock.internal.protocol.Password;

@@ -2,9 +2,10 @@ package dev.penstock.internal.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+
 /** Reads the files that people write by hand. */
 final class TextFiles {
   private TextFiles() {}

@@ -35,8 +35,8 @@ public final class FileContexts implements Contexts {
           identity == null ? new KeyManager[0] : new KeyManager[] {identity},
           new TrustManager[] {ServerTrust.of(files, now)},
           null);
-// The server resumes no session, so the JDK's cache of 20,480 would only grow.
-created.getClientSessionContext().setSessionCacheSize(1);
+      // The server resumes no session, so the JDK's cache of 20,480 would only grow.
+      created.getClientSessionContext().setSessionCacheSize(1);
       return created;
     } catch (GeneralSecurityException e) {
       throw new IOException("Java cannot set up TLS: " + e.getMessage(), e);

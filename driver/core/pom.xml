@@ -12,6 +12,11 @@
   <artifactId>penstock-driver</artifactId>
   <description>The Penstock driver</description>
 
+  <properties>
+    <!-- Without the names of local variables, the driver and its dependencies stay under 1 MB. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.penstock</groupId>

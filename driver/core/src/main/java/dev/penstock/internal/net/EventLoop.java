@@ -103,15 +103,11 @@ public final class EventLoop implements Executor {
 
   /** Whether blocking the calling thread could keep this loop, or many sessions, from running. */
   public boolean wouldStall() {
-    return isCurrent() || isOnSharedLoop();
+    return Thread.currentThread() == thread || isOnSharedLoop();
   }
 
   public static boolean isOnAnyLoop() {
     return Thread.currentThread() instanceof NetworkThread;
-  }
-
-  public boolean isCurrent() {
-    return Thread.currentThread() == thread;
   }
 
   public static boolean isOnSharedLoop() {

@@ -132,9 +132,7 @@ public final class Backend {
   void writeLookup(Lookup lookup, WireBuffer out) {
     byte[] name = statements.lookupName();
     Frontend.closeStatement(out, name); // a lookup that failed has left it behind
-    Frontend.parse(out, name, lookup.sql(), lookup.parameters().oids());
-    Frontend.bind(out, Exchange.UNNAMED, name, lookup.parameters(), Exchange.ALL_TEXT);
-    Frontend.execute(out, Exchange.UNNAMED, 0);
+    Exchange.runOnce(out, name, lookup.sql(), lookup.parameters());
     Frontend.closeStatement(out, name);
   }
 

@@ -37,9 +37,7 @@ final class CopyInExchange extends Exchange {
     }
     if (!executed && failure == null) {
       executed = true;
-      Frontend.parse(out, UNNAMED, request.sql(), new int[0]);
-      Frontend.bind(out, UNNAMED, UNNAMED, new Parameters(), ALL_TEXT);
-      Frontend.execute(out, UNNAMED, 0);
+      runOnce(out, UNNAMED, request.sql(), new Parameters());
       Frontend.flush(out);
     }
     if (copying) {

@@ -167,6 +167,13 @@ abstract class Exchange {
     }
   }
 
+  /** Parses and runs a statement whose results, if any, come in text. */
+  static void runOnce(WireBuffer out, byte[] name, String sql, Parameters parameters) {
+    Frontend.parse(out, name, sql, parameters.oids());
+    Frontend.bind(out, UNNAMED, name, parameters, ALL_TEXT);
+    Frontend.execute(out, UNNAMED, 0);
+  }
+
   /** After a failure on the client, keeps the coming Sync from committing what was sent. */
   static void forceServerError(WireBuffer out) {
     Frontend.parse(out, UNNAMED, "the client abandoned this statement", new int[0]);

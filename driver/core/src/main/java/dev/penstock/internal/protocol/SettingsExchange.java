@@ -1,7 +1,6 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.codec.Parameters;
-import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -101,9 +100,7 @@ final class SettingsExchange extends Exchange {
   }
 
   private void run(String sql, Parameters parameters, WireBuffer out) {
-    Frontend.parse(out, UNNAMED, sql, parameters.oids());
-    Frontend.bind(out, UNNAMED, UNNAMED, parameters, ALL_TEXT);
-    Frontend.execute(out, UNNAMED, 0);
+    runOnce(out, UNNAMED, sql, parameters);
     unanswered++;
   }
 

@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,7 +66,8 @@ public final class Relay implements AutoCloseable {
 
   /** Drops the current connections, with whatever they hold. New ones are still accepted. */
   public void cut() {
-    links.forEach(RelayLink::close);
+    // A copy, since a client may be back with a new link before the last old one is closed.
+    List.copyOf(links).forEach(RelayLink::close);
   }
 
   /** Once: lets this many more bytes reach the server, then drops the connection that sent them. */

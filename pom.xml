@@ -14,7 +14,10 @@
     <module>driver/adba</module>
     <module>driver/testkit</module>
     <module>driver/core</module>
+    <module>driver/r2dbc</module>
+    <module>driver/pgadba</module>
     <module>driver/benchmarks</module>
+    <module>spring-boot-starter</module>
     <module>example-spring</module>
     <module>jmeter</module>
     <module>analysis</module>
@@ -37,6 +40,16 @@
       <dependency>
         <groupId>dev.penstock</groupId>
         <artifactId>penstock-driver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.penstock</groupId>
+        <artifactId>penstock-r2dbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.penstock</groupId>
+        <artifactId>penstock-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

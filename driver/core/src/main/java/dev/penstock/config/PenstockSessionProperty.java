@@ -76,6 +76,12 @@ public enum PenstockSessionProperty implements SessionProperty {
    */
   SKIP_AFTER_FAILURE(Boolean.class, false),
 
+  /**
+   * How many microseconds a network thread polls before it sleeps: 0 to 1000. With the server on
+   * the same machine, 50 trades CPU for quicker answers to one statement at a time.
+   */
+  SPIN_MICROS(Integer.class, 0),
+
   /** Stands in for the certificate files, and makes {@code verify-full} the default sslmode. */
   SSL_CONTEXT(SSLContext.class, null),
 
@@ -106,7 +112,8 @@ public enum PenstockSessionProperty implements SessionProperty {
       return false;
     } else if (value instanceof Number number) {
       return number.longValue() >= (this == PIPELINE_DEPTH ? 1 : 0)
-          && (this != MONEY_SCALE || number.longValue() <= 10);
+          && (this != MONEY_SCALE || number.longValue() <= 10)
+          && (this != SPIN_MICROS || number.longValue() <= 1000);
     } else if (value instanceof List<?> codecs) {
       return codecs.stream().allMatch(TypeCodec.class::isInstance);
     } else if (value instanceof Map<?, ?> settings) {

@@ -11,6 +11,7 @@ import static dev.penstock.connecting.Servers.refusal;
 import static dev.penstock.connecting.Servers.transport;
 import static dev.penstock.contract.Stages.assertFails;
 import static dev.penstock.contract.Stages.await;
+import static dev.penstock.contract.Stages.eventually;
 import static dev.penstock.contract.Stages.failure;
 import static jdk.incubator.sql2.AdbaDataSourceProperty.MAX_IDLE_RESOURCES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -136,6 +137,15 @@ class AuthenticationTest {
       token.set("second");
       // The outer session holds whichever connection may be left from before.
       await(db.session(outer -> db.session(inner -> inner.sql("select 1").count())));
+
+      // A key that was stretched before must serve neither another salt nor another password.
+      await(db.script("alter role rotating password 'second'"));
+      await(db.session(outer -> db.session(inner -> inner.sql("select 1").count())));
+      token.set("first");
+      eventually(
+          () ->
+              assertThat(failure(db.sql("select pg_terminate_backend(pg_backend_pid())").count()))
+                  .hasMessageContaining("28P01"));
     }
   }
 

@@ -24,8 +24,7 @@ class AtomicallyTest extends Fixture {
             far.sql("update t set n = n * 10 where n = $1", 2),
             far.sql("table t"));
     assertThat(await(counts)).containsExactly(2L, 0L, 1L, 2L);
-    // The reset of the returned connection may already have left too.
-    assertThat(relay.roundTrips() - before).isLessThanOrEqualTo(2);
+    assertThat(relay.roundTrips() - before).isOne();
     assertThat(observer.stored()).containsExactly(1, 20);
   }
 

@@ -148,7 +148,7 @@ class PoolTest extends Fixture {
   void theAcquireTimeoutCoversAResetThatIsNeverAnswered() {
     Relay relay = relay(Duration.ZERO);
     Database far = open(builder(relay).maxConnections(1).acquireTimeout(ofMillis(300)));
-    pid(far);
+    await(far.sql("select set_config('work_mem', '7MB', false)").count());
     relay.silence(true);
     try {
       failsCleanly(far.transaction(tx -> insert(tx, 1)), "08001");

@@ -2,6 +2,7 @@ package dev.penstock.internal.net;
 
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Login;
+import dev.penstock.internal.protocol.ScramKeys;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
@@ -43,6 +44,7 @@ final class Attempt {
   private final EventLoop loop;
   private final ConnectionSettings settings;
   private final Backend backend;
+  private final ScramKeys keys;
   private final Consumer<@Nullable Throwable> onEnd;
   private @Nullable Link link;
   private @Nullable Supplier<SSLEngine> engines;
@@ -59,6 +61,7 @@ final class Attempt {
       EventLoop loop,
       ConnectionSettings settings,
       Backend backend,
+      ScramKeys keys,
       Host host,
       SocketAddress address,
       boolean wantsTls,
@@ -66,6 +69,7 @@ final class Attempt {
     this.loop = loop;
     this.settings = settings;
     this.backend = backend;
+    this.keys = keys;
     this.host = host;
     this.address = address;
     this.wantsTls = wantsTls;
@@ -154,7 +158,13 @@ final class Attempt {
     Credentials who = settings.credentials();
     login =
         new Login(
-            out, backend, who.user(), () -> who.passwords().find(host), who.rules(), certificate);
+            out,
+            backend,
+            who.user(),
+            () -> who.passwords().find(host),
+            who.rules(),
+            keys,
+            certificate);
     login.start(settings.startup());
     step = Step.LOG_IN;
   }

@@ -6,6 +6,7 @@ import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Pipeline;
 import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.protocol.ScramKeys;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
@@ -39,6 +40,8 @@ public final class Connection {
 
   /** Whoever owns the connection, between its users too. */
   public interface Keeper {
+    ScramKeys scramKeys();
+
     void onClosed(Connection connection);
 
     /** Its server is no longer of the kind that was asked for. Called once. */
@@ -96,7 +99,9 @@ public final class Connection {
     loop.execute(
         () -> {
           if (!closed) {
-            connector = new Connector(loop, settings, backend(), this::onOpened, this::die);
+            connector =
+                new Connector(
+                    loop, settings, backend(), keeper.scramKeys(), this::onOpened, this::die);
             connector.next();
           }
         });
@@ -299,6 +304,7 @@ public final class Connection {
           silence.expectReply(pipeline.awaitsServer() && link.isReading());
           write(link);
           loop.pauseBeforeReading(gathering.nextPause(pipeline.inFlight().size()));
+          loop.spinBeforeSleeping(settings.spinNanos());
         }
       } else {
         flushDue = false;

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param startup the database and the server settings to log in with
  * @param pooler null unless the other end pools by transaction
  * @param networkTimeout how long the server may be silent while a reply is due; zero is unlimited
+ * @param spinNanos how long its thread polls before it sleeps
  */
 public record ConnectionSettings(
     Route route,
@@ -21,6 +22,7 @@ public record ConnectionSettings(
     Map<String, String> startup,
     @Nullable Pooler pooler,
     Duration networkTimeout,
+    long spinNanos,
     int statementCacheSize,
     TypeSettings types) {
 

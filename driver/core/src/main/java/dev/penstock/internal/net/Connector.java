@@ -3,6 +3,7 @@ package dev.penstock.internal.net;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.ScramKeys;
 import dev.penstock.internal.wire.ProtocolViolation;
 import java.io.EOFException;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class Connector {
   private final EventLoop loop;
   private final ConnectionSettings settings;
   private final Backend backend;
+  private final ScramKeys keys;
   private final BiConsumer<Attempt, HostKind> onOpen;
   private final Consumer<PenstockException> onFailure;
   private @Nullable Candidate current;
@@ -53,11 +55,13 @@ final class Connector {
       EventLoop loop,
       ConnectionSettings settings,
       Backend backend,
+      ScramKeys keys,
       BiConsumer<Attempt, HostKind> onOpen,
       Consumer<PenstockException> onFailure) {
     this.loop = loop;
     this.settings = settings;
     this.backend = backend;
+    this.keys = keys;
     this.onOpen = onOpen;
     this.onFailure = onFailure;
     List<Host> order = inOrder(settings.route().hosts());
@@ -119,7 +123,8 @@ final class Connector {
   }
 
   private void dial(Host host, SocketAddress address, boolean withTls) {
-    attempt = new Attempt(loop, settings, backend, host, address, withTls, this::onAttemptEnded);
+    attempt =
+        new Attempt(loop, settings, backend, keys, host, address, withTls, this::onAttemptEnded);
     attempt.advance();
   }
 

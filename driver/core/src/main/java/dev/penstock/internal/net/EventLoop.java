@@ -71,6 +71,7 @@ public final class EventLoop implements Executor {
   private final NetworkThread thread;
   private long timersMade;
   private long pauseNanos;
+  private long spinNanos;
   private volatile boolean stopping;
   private volatile boolean stopped;
 
@@ -140,6 +141,11 @@ public final class EventLoop implements Executor {
     pauseNanos = nanos > 0 && selector.keys().size() == 1 ? nanos : 0;
   }
 
+  /** Saves the cost of being woken, if a socket or a task is ready within this time. */
+  void spinBeforeSleeping(long nanos) {
+    spinNanos = nanos;
+  }
+
   SelectionKey register(SocketChannel channel, int interest, Runnable onReady)
       throws ClosedChannelException {
     return channel.register(selector, interest, onReady);
@@ -176,6 +182,9 @@ public final class EventLoop implements Executor {
     long pause = pauseNanos;
     pauseNanos = 0;
     boolean gathering = pause > 0;
+    if (!gathering && spin()) {
+      return;
+    }
     sleep.set(gathering ? GATHERING : SELECTING);
     boolean idle = tasks.isEmpty() && flushes.isEmpty();
     if (idle && !gathering) {
@@ -190,6 +199,21 @@ public final class EventLoop implements Executor {
       sleep.set(AWAKE);
       selector.selectNow(onSelected);
     }
+  }
+
+  /** Returns whether a socket was served. */
+  private boolean spin() throws IOException {
+    if (spinNanos == 0) {
+      return false;
+    }
+    long until = now() + spinNanos;
+    spinNanos = 0;
+    do {
+      if (selector.selectNow(onSelected) > 0) {
+        return true;
+      }
+    } while (tasks.isEmpty() && flushes.isEmpty() && now() < until);
+    return false;
   }
 
   private void onSelected(SelectionKey key) {

@@ -13,7 +13,13 @@ final class Gathering {
   private static final int FEWEST_IN_FLIGHT = 12;
 
   /** A read this large is already worth its system call. */
-  private static final int LARGE_READ = 32 << 10;
+  private static final int LARGE_READ = 96 << 10;
+
+  /** A server sends a long result in pieces of this size, and wakes the reader for each. */
+  private static final int SERVER_BUFFER = 8 << 10;
+
+  /** After this many such reads in a row, a last pause adds little to the result's time. */
+  private static final int LONG_RESULT = 16;
 
   /** How many pauses to forgo after one that let the server run dry. */
   private static final int PENALTY = 16;
@@ -21,9 +27,12 @@ final class Gathering {
   private boolean repliesFlowing;
   private boolean paused;
   private int forgo;
+  private int fullReads;
 
   void onRead(int bytes, int stillInFlight) {
     repliesFlowing = bytes < LARGE_READ;
+    fullReads =
+        bytes >= SERVER_BUFFER && stillInFlight > 0 ? Math.min(fullReads + 1, LONG_RESULT) : 0;
     if (paused && stillInFlight == 0) {
       forgo = PENALTY;
     }
@@ -32,7 +41,8 @@ final class Gathering {
 
   /** How many nanoseconds to pause before the next read. */
   long nextPause(int inFlight) {
-    boolean worthwhile = repliesFlowing && inFlight >= FEWEST_IN_FLIGHT;
+    boolean worthwhile =
+        repliesFlowing && (inFlight >= FEWEST_IN_FLIGHT || fullReads == LONG_RESULT);
     repliesFlowing = false;
     paused = worthwhile && forgo == 0;
     if (worthwhile && forgo > 0) {

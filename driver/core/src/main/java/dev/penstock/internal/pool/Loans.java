@@ -27,6 +27,12 @@ final class Loans {
     exclusive -= loan == null || loan.use == Use.SHARED ? 0 : 1;
   }
 
+  /** What a connection is out for. One that is not has been closed. */
+  Use useOf(Connection connection) {
+    Loan loan = out.get(connection);
+    return loan == null ? Use.SESSION : loan.use;
+  }
+
   /** How many are out to one borrower each. */
   int exclusive() {
     return exclusive;

@@ -5,6 +5,7 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.ScramKeys;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -56,6 +57,7 @@ public final class Pool implements Connection.Keeper {
 
   private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
+  private final ScramKeys scramKeys = new ScramKeys();
 
   /** Most recently used first. */
   private final ArrayDeque<Connection> idle = new ArrayDeque<>();
@@ -186,7 +188,16 @@ public final class Pool implements Connection.Keeper {
     if (closed && !connection.isBusy()) {
       connection.close();
     }
-    return Reset.run(connection).thenRun(() -> shelve(connection));
+    if (!Reset.isNeedless(connection, useOf(connection))) {
+      return Reset.run(connection).thenRun(() -> shelve(connection));
+    }
+    connection.setListener(Connection.Listener.NOBODY);
+    shelve(connection);
+    return CompletableFuture.completedFuture(connection);
+  }
+
+  private synchronized Use useOf(Connection connection) {
+    return loans.useOf(connection);
   }
 
   private void shelve(Connection connection) {
@@ -203,6 +214,11 @@ public final class Pool implements Connection.Keeper {
   /** Sees to it that a connection is closed as soon as its borrower, if any, has finished. */
   public void retire(Connection connection) {
     retireAll(connection::equals);
+  }
+
+  @Override
+  public ScramKeys scramKeys() {
+    return scramKeys;
   }
 
   @Override

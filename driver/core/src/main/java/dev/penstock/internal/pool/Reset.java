@@ -23,24 +23,32 @@ final class Reset implements Connection.Listener {
     this.connection = connection;
   }
 
+  /** Whether a connection may be lent again as it is. */
+  static boolean isNeedless(Connection connection, Use use) {
+    if (!connection.wasUsed() || !connection.isOpen()) {
+      return true;
+    }
+    // Behind a pooler the server process is not this client's to wipe.
+    boolean wipes =
+        connection.settings().pooler() == null
+            && (use == Use.SESSION
+                || use == Use.SCRIPT
+                || connection.backend().leftovers().arePossible());
+    return !wipes && !connection.isBusy() && !connection.mayBeInTransaction();
+  }
+
   /** Runs on the connection's loop. The future never fails: the connection is clean or closed. */
   static CompletableFuture<?> run(Connection connection) {
-    boolean used = connection.wasUsed();
     Reset reset = new Reset(connection);
     connection.setListener(reset);
-    // Behind a pooler the server process is not this client's to wipe.
-    boolean pooled = connection.settings().pooler() != null;
-    if (!used
-        || !connection.isOpen()
-        || (pooled && !connection.isBusy() && !connection.mayBeInTransaction())) {
-      reset.done.complete(true);
-    } else if (connection.isBusy()) {
+    if (connection.isBusy()) {
       reset.drop();
     } else {
       reset.onProgress();
     }
     return reset.done.handle(
         (clean, failure) -> {
+          connection.backend().leftovers().onWiped();
           connection.setListener(NOBODY);
           return connection;
         });

@@ -32,6 +32,7 @@ public final class Backend {
   final StatementCache statements;
   final Catalogue catalogue;
   final boolean pooled;
+  private final Leftovers leftovers = new Leftovers();
   private final boolean hasRawBinary;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
@@ -49,12 +50,17 @@ public final class Backend {
   private long schemaVersion;
   private byte[] lastTagBytes = {};
   private CommandTag lastTag = CommandTag.EMPTY;
+  private boolean lastTagLeavesState;
 
   Backend(int statementCacheSize, TypeSettings types, boolean pooled) {
     this.pooled = pooled;
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
     statements = new StatementCache(statementCacheSize);
+  }
+
+  public Leftovers leftovers() {
+    return leftovers;
   }
 
   /** What a CancelRequest must quote, if the server gave it. */
@@ -92,6 +98,7 @@ public final class Backend {
 
   void onError(Map<Character, String> fields) {
     refusedWrite |= Failures.READ_ONLY.equals(fields.get('C'));
+    leftovers.suspect(true); // a failed statement has no tag to tell what it was
   }
 
   /** Grows with each commit, and with each rollback that a BEGIN follows in the same request. */
@@ -149,6 +156,7 @@ public final class Backend {
 
   /** SQL other than a plain query is being sent. */
   void onUtility(String sql) {
+    leftovers.suspect(Leftovers.mayComeFrom(sql));
     if (SESSION_NAMES.matcher(sql).find()) {
       statements.onSessionNames();
     }
@@ -172,6 +180,7 @@ public final class Backend {
   void onParameterStatus(MessageReader in) {
     String name = in.cstring();
     String value = in.cstring();
+    leftovers.suspect(cancelKey != null); // the key follows the settings of the login
     if (SHAPE_LITERALS.contains(name)) {
       statements.evictAll();
     }
@@ -201,7 +210,9 @@ public final class Backend {
     if (!in.restEquals(lastTagBytes)) {
       lastTag = CommandTag.parse(in.peekCstring());
       lastTagBytes = in.rest();
+      lastTagLeavesState = Leftovers.mayComeFrom(lastTag);
     }
+    leftovers.suspect(lastTagLeavesState);
     switch (lastTag.text()) {
       case "COMMIT", "PREPARE TRANSACTION" -> transactionEnds++;
       case "ROLLBACK" -> onRollback();

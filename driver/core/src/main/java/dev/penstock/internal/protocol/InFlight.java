@@ -31,7 +31,7 @@ public final class InFlight {
   }
 
   boolean isBusy() {
-    return !exchanges.stream().allMatch(InFlight::isPlumbing);
+    return !isEmpty() && !exchanges.stream().allMatch(InFlight::isPlumbing);
   }
 
   boolean isAlone(Request request) {
@@ -46,12 +46,14 @@ public final class InFlight {
   }
 
   private @Nullable Exchange oldestAwaited() {
-    for (Exchange exchange : exchanges) {
-      if (!exchange.overdue && !isPlumbing(exchange)) {
-        return exchange;
-      }
-    }
-    return null;
+    Exchange oldest = exchanges.peek();
+    return oldest == null || isAwaited(oldest)
+        ? oldest
+        : exchanges.stream().filter(InFlight::isAwaited).findFirst().orElse(null);
+  }
+
+  private static boolean isAwaited(Exchange exchange) {
+    return !exchange.overdue && !isPlumbing(exchange);
   }
 
   private static boolean isPlumbing(Exchange exchange) {

@@ -32,6 +32,7 @@ public final class Login {
   private final String user;
   private final Supplier<@Nullable Password> passwords;
   private final LoginRules rules;
+  private final ScramKeys keys;
   private final @Nullable X509Certificate certificate;
 
   /** Set from the start of a SCRAM exchange until the server has proved itself. */
@@ -48,12 +49,14 @@ public final class Login {
       String user,
       Supplier<@Nullable Password> passwords,
       LoginRules rules,
+      ScramKeys keys,
       @Nullable X509Certificate certificate) {
     this.out = out;
     this.backend = backend;
     this.user = user;
     this.passwords = passwords;
     this.rules = rules;
+    this.keys = keys;
     this.certificate = certificate;
   }
 
@@ -170,7 +173,7 @@ public final class Login {
           "the server offers channel binding though the connection has no TLS, so something in between has removed it");
     }
     rules.requireAllowed("scram-sha-256");
-    scram = new Scram(mechanisms, rules.channelBinding(), certificate, this::password, out);
+    scram = new Scram(mechanisms, rules.channelBinding(), certificate, this::password, keys, out);
   }
 
   private String password() {

@@ -3,7 +3,7 @@ package dev.penstock.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ongres.scram.client.ScramClient;
-import com.ongres.scram.common.StringPreparation;
+import com.ongres.scram.common.ServerFirstMessage;
 import com.ongres.scram.common.exception.ScramException;
 import com.ongres.scram.common.util.TlsServerEndpoint;
 import dev.penstock.error.PenstockException;
@@ -25,7 +25,11 @@ final class Scram {
   /** Some seconds of work. A server could otherwise ask for hours. Its default is 4,096. */
   private static final int MOST_ITERATIONS = 2_000_000;
 
-  private final ScramClient client;
+  private final String mechanism;
+  private final byte @Nullable [] binding;
+  private final String password;
+  private final ScramKeys keys;
+  private ScramClient client;
   private boolean challenged;
 
   /** The certificate is null without TLS. */
@@ -33,10 +37,11 @@ final class Scram {
       List<String> offered,
       ChannelBinding rule,
       @Nullable X509Certificate certificate,
-      Supplier<String> password,
+      Supplier<String> passwords,
+      ScramKeys keys,
       WireBuffer out) {
-    byte[] binding =
-        rule == ChannelBinding.DISABLE || certificate == null ? null : hash(certificate);
+    this.keys = keys;
+    binding = rule == ChannelBinding.DISABLE || certificate == null ? null : hash(certificate);
     boolean bound = binding != null && offered.contains(BOUND);
     if (!bound && (rule == ChannelBinding.REQUIRE || !offered.contains(PLAIN))) {
       throw refused(
@@ -49,20 +54,24 @@ final class Scram {
                           + ", has no hash to bind to"
                       : "the server does not offer it"));
     }
-    String mechanism = bound ? BOUND : PLAIN;
+    mechanism = bound ? BOUND : PLAIN;
+    password = passwords.get();
+    client = builder(new byte[1]).build();
+    Frontend.saslInitialResponse(
+        out, mechanism, client.clientFirstMessage().toString().getBytes(UTF_8));
+  }
+
+  private ScramClient.FinalBuildStage builder(byte[] key) {
     ScramClient.FinalBuildStage builder =
         ScramClient.builder()
             .advertisedMechanisms(List.of(mechanism))
             .username("*") // the server goes by the startup message
-            .password(password.get().toCharArray())
-            .stringPreparation(StringPreparation.POSTGRESQL_PREPARATION);
+            .saltedPassword(key);
     if (binding != null) {
       // Even unbound, this tells the server that it was possible, which exposes a downgrade.
       builder.channelBinding(TlsServerEndpoint.TLS_SERVER_END_POINT, binding);
     }
-    client = builder.build();
-    Frontend.saslInitialResponse(
-        out, mechanism, client.clientFirstMessage().toString().getBytes(UTF_8));
+    return builder;
   }
 
   private static byte @Nullable [] hash(X509Certificate certificate) {
@@ -79,7 +88,15 @@ final class Scram {
     try {
       if (request == 11 && !challenged) {
         challenged = true;
-        requireReasonable(client.serverFirstMessage(message).getIterationCount());
+        ServerFirstMessage challenge = client.serverFirstMessage(message);
+        requireReasonable(challenge.getIterationCount());
+        // The library wants the key before it knows the salt, so the exchange is replayed with it.
+        client =
+            builder(keys.keyFor(password, challenge))
+                .nonceSupplier(challenge::getClientNonce)
+                .build();
+        client.clientFirstMessage();
+        client.serverFirstMessage(message);
         Frontend.saslResponse(out, client.clientFinalMessage().toString().getBytes(UTF_8));
         return false;
       } else if (request == 12 && challenged) {

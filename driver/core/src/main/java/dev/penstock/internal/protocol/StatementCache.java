@@ -27,6 +27,7 @@ final class StatementCache {
     private final Key key;
     final byte[] name;
     final int[] types;
+    final boolean mayLeaveState;
     @Nullable Columns columns;
 
     /** Known only if it was described for a deferred parameter. */
@@ -44,6 +45,7 @@ final class StatementCache {
       this.key = key;
       this.name = name;
       this.types = types;
+      mayLeaveState = Leftovers.mayComeFrom(key.sql);
     }
 
     void onParameterTypes(int[] described) {

@@ -131,6 +131,9 @@ final class StatementExchange extends Exchange {
 
   private void execute(WireBuffer out) {
     executed = true;
+    backend
+        .leftovers()
+        .suspect(entry == null ? Leftovers.mayComeFrom(request.sql()) : entry.mayLeaveState);
     Portal portal = request.portal();
     byte[] portalName = portal == null ? UNNAMED : portal.nameBytes;
     Frontend.bind(out, portalName, name(), values, columns == null ? ALL_TEXT : columns.formats());

@@ -26,6 +26,9 @@ public enum StatementKind {
   /** Anything else. FETCH and EXECUTE, for one, can change their columns with no warning. */
   UTILITY;
 
+  /** These are found without making a String, as it happens for every execution. */
+  private static final String[] QUERY_VERBS = {"select", "insert", "update", "delete", "with"};
+
   private static final Pattern INVALIDATING =
       Pattern.compile("(?i)\\b(all|time\\s*zone|intervalstyle|standard_conforming_strings)\\b");
   private static final Pattern FORMAT =
@@ -87,6 +90,11 @@ public enum StatementKind {
     int end = at;
     while (end < sql.length() && Character.isLetter(sql.charAt(end))) {
       end++;
+    }
+    for (String verb : QUERY_VERBS) {
+      if (verb.length() == end - at && sql.regionMatches(true, at, verb, 0, verb.length())) {
+        return verb;
+      }
     }
     return at < end ? sql.substring(at, end).toLowerCase(Locale.ROOT) : "";
   }

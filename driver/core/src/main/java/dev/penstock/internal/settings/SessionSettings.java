@@ -92,6 +92,7 @@ public final class SessionSettings {
         server.startup(options.text(Option.DBNAME, "")),
         pooler,
         networkTimeout(),
+        1000L * get(PenstockSessionProperty.SPIN_MICROS, Integer.class),
         get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
         types());
   }

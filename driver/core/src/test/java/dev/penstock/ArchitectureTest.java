@@ -26,8 +26,8 @@ class ArchitectureTest {
           "dev.penstock.internal.protocol",
           "dev.penstock.internal.codec",
           "dev.penstock.internal.wire",
-          "dev.penstock.api",
           "dev.penstock.config",
+          "dev.penstock.api",
           "dev.penstock.type",
           "dev.penstock.error");
 

@@ -44,6 +44,12 @@ public interface Database extends SqlClient, AutoCloseable {
   /** The ADBA API on the same pool, with the same settings. It closes with this database. */
   DataSource dataSource();
 
+  /** The pool's gauges. Any thread may ask, and it waits for no server. */
+  PoolStats stats();
+
+  /** The server and the database's name, for labelling metrics. */
+  ServerAddress address();
+
   /**
    * Refuses new work, waits for the submitted work, and closes the connections. A stream whose
    * reader has stopped reading fails. In one of the database's own callbacks it does not wait.
@@ -102,6 +108,9 @@ public interface Database extends SqlClient, AutoCloseable {
 
     /** Hears the server's notices and warnings, on the network thread. */
     Builder onNotice(Consumer<Notice> listener);
+
+    /** Hears each statement start and end, those of {@link Database#dataSource} too. */
+    Builder observer(StatementObserver observer);
 
     /** Any other property of a connection. */
     Builder property(SessionProperty property, Object value);

@@ -1,5 +1,6 @@
 package dev.penstock.config;
 
+import dev.penstock.api.StatementObserver;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
 import java.time.Duration;
@@ -57,6 +58,9 @@ public enum PenstockSessionProperty implements SessionProperty {
 
   /** How many decimal places money has under the server's {@code lc_monetary}: 0 to 10. */
   MONEY_SCALE(Integer.class, 2),
+
+  /** What hears each statement start and end, for metrics and traces. */
+  OBSERVER(StatementObserver.class, null),
 
   /**
    * A Supplier of String that is asked at each login, for tokens that expire. It runs off the

@@ -238,6 +238,7 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
 
   @Override
   public void onCommandComplete(CommandTag tag) {
+    super.onCommandComplete(tag);
     if (fold != null && wantsResults()) {
       try {
         fold.add(tag);

@@ -73,6 +73,7 @@ final class CountQuery<T extends @Nullable Object>
 
   @Override
   public void onCommandComplete(CommandTag tag) {
+    super.onCommandComplete(tag);
     count = tag;
   }
 

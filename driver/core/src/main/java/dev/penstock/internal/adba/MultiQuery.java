@@ -97,6 +97,7 @@ final class MultiQuery<T extends @Nullable Object> extends OutMember<T, MultiOpe
 
   @Override
   public void onCommandComplete(CommandTag tag) {
+    super.onCommandComplete(tag);
     if (!inRows && !tag.equals(CommandTag.EMPTY)) {
       receiver = nextReceiver();
     }

@@ -1,8 +1,10 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.front.Observation;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.protocol.StatementKind;
@@ -26,6 +28,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   private @Nullable SqlMember<?, ?> parent;
   private List<SqlMember<?, ?>> children = Collections.emptyList();
   private @Nullable Throwable defect;
+  private @Nullable Observation observation;
 
   /** What went wrong on the client while results arrived. It is reported once they end. */
   private @Nullable Throwable spoiled;
@@ -68,6 +71,9 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   void start() {
     if (log().isLoggable(Level.FINE)) {
       log().fine("Executing " + this);
+    }
+    if (observation != null) {
+      observation.onSent();
     }
     Connection connection = Objects.requireNonNull(session.scheduler.connection());
     session.transactions.send(this, connection);
@@ -123,6 +129,13 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public int timeoutMillis() {
     return Durations.toTimeoutMillis(timeoutNanos);
+  }
+
+  @Override
+  public void onCommandComplete(CommandTag tag) {
+    if (observation != null) {
+      observation.addRows(tag.getCount());
+    }
   }
 
   @Override
@@ -225,12 +238,33 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public Submission<T> submit() {
     if (parent == null) {
-      return super.submit();
+      // The driver's own operations have no SQL yet.
+      return session.settings.observer() == null || sql.isEmpty()
+          ? super.submit()
+          : submitObserved();
     }
     requireUnsubmitted();
     parent.adopt(this);
     markSubmitted(null);
     return this;
+  }
+
+  private Submission<T> submitObserved() {
+    requireUnsubmitted();
+    int size = form() == Form.BATCH ? Math.max(0, batchSize()) : 0;
+    observation = Observation.start(session.settings, sql, size);
+    try {
+      return super.submit();
+    } catch (RuntimeException refused) {
+      endObservation(refused);
+      throw refused;
+    }
+  }
+
+  private void endObservation(@Nullable Throwable failure) {
+    if (observation != null) {
+      observation.end(failure);
+    }
   }
 
   /** Whether a child may be submitted now. */
@@ -292,6 +326,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   void announce() {
     Throwable failure = failure();
+    endObservation(failure);
     for (SqlMember<?, ?> child : children) {
       if (failure != null && !child.isResolved()) {
         child.revise(null, failure, false);

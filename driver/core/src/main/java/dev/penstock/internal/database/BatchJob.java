@@ -126,6 +126,7 @@ final class BatchJob<T> extends Job<List<T>> {
 
   @Override
   public void onCommandComplete(CommandTag tag) {
+    super.onCommandComplete(tag);
     if (counted != null) {
       results.add(counted.apply(tag.getCount()));
     }

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   final <T extends @Nullable Object> CompletableFuture<T> submit(
       Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
     job.owner = this instanceof Pinned pinned ? pinned : null;
+    job.observe();
     if (defect == null) {
       job.admit(deadline);
     } else {
@@ -104,7 +106,33 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   public CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
     List<PenstockQuery> own = own(queries);
     // The body does not wait for the counts, so the COMMIT leaves with the statements.
-    return bracket(Tx.defaults()).runInPlace(transaction -> transaction.countAll(own));
+    return engine.settings.observer() == null
+        ? bracket(Tx.defaults()).runInPlace(transaction -> transaction.countAll(own, null))
+        : atomicallyObserved(own);
+  }
+
+  /** The body runs on a network thread, if at all, so the first attempt's jobs are made here. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
+  private CompletableFuture<List<Long>> atomicallyObserved(List<PenstockQuery> queries) {
+    List<CountJob> jobs = new ArrayList<>();
+    for (PenstockQuery query : queries) {
+      CountJob job = new CountJob(engine, query.sql());
+      job.observe();
+      jobs.add(job);
+    }
+    AtomicBoolean taken = new AtomicBoolean();
+    CompletableFuture<List<Long>> counts =
+        bracket(Tx.defaults())
+            .runInPlace(tx -> tx.countAll(queries, taken.getAndSet(true) ? null : jobs));
+    counts.whenComplete(
+        (none, failure) -> {
+          if (!taken.getAndSet(true)) {
+            for (CountJob job : jobs) {
+              Objects.requireNonNull(job.observation).end(failure);
+            }
+          }
+        });
+    return counts;
   }
 
   static List<PenstockQuery> own(List<? extends Query> queries) {

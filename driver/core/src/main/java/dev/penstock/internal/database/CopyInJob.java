@@ -148,6 +148,7 @@ final class CopyInJob extends Job<Long> implements CopyIn {
 
   @Override
   public void onCommandComplete(CommandTag tag) {
+    super.onCommandComplete(tag);
     count = tag.getCount();
   }
 

@@ -2,6 +2,7 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Database;
 import dev.penstock.api.Notice;
+import dev.penstock.api.StatementObserver;
 import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.adba.DataSourceBuilder;
 import dev.penstock.internal.front.Log;
@@ -123,6 +124,11 @@ public final class DatabaseBuilder implements Database.Builder {
   public Database.Builder onNotice(Consumer<Notice> listener) {
     noticeListener = Objects.requireNonNull(listener, "listener");
     return this;
+  }
+
+  @Override
+  public Database.Builder observer(StatementObserver observer) {
+    return property(PenstockSessionProperty.OBSERVER, observer);
   }
 
   @Override

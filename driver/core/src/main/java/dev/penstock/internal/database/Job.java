@@ -1,9 +1,11 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.front.Observation;
 import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.pool.Use;
+import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
 import java.time.Duration;
@@ -46,6 +48,8 @@ abstract class Job<T extends @Nullable Object> implements Request {
 
   /** When it began to wait for a connection and, later, when it was sent. */
   long since;
+
+  @Nullable Observation observation;
 
   private @Nullable Deadline deadline;
   private volatile @Nullable Future<?> timer;
@@ -99,7 +103,20 @@ abstract class Job<T extends @Nullable Object> implements Request {
     engine.complete(result, value, failure);
   }
 
+  /** What the observer is told of a failure. */
+  @Nullable Throwable asObserved(@Nullable Throwable failure) {
+    return failure;
+  }
+
   // Before it is sent.
+
+  /** Tells the observer, unless it knows. It must come before any other thread can end the job. */
+  void observe() {
+    if (observation == null) {
+      observation =
+          Observation.start(engine.settings, sql(), form() == Form.BATCH ? batchSize() : 0);
+    }
+  }
 
   /** Counts it as the database's work and starts its clock, or else withdraws it. */
   final void admit(@Nullable Deadline limit) {
@@ -173,6 +190,8 @@ abstract class Job<T extends @Nullable Object> implements Request {
     if (reason != null) {
       refuse(reason);
       return false;
+    } else if (observation != null) {
+      observation.onSent();
     }
     onStart(on);
     return true;
@@ -232,6 +251,13 @@ abstract class Job<T extends @Nullable Object> implements Request {
   @Override
   public final int timeoutMillis() {
     return timeoutMillis;
+  }
+
+  @Override
+  public void onCommandComplete(CommandTag tag) {
+    if (observation != null) {
+      observation.addRows(tag.getCount());
+    }
   }
 
   @Override
@@ -326,6 +352,9 @@ abstract class Job<T extends @Nullable Object> implements Request {
     Throwable reported = failure == null ? null : Engine.withCaller(failure, caller);
     if (reported != null && owner != null) {
       owner.claim(reported);
+    }
+    if (observation != null) {
+      observation.end(asObserved(reported));
     }
     try {
       deliver(value, reported);

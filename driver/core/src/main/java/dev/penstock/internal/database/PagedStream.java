@@ -2,6 +2,7 @@ package dev.penstock.internal.database;
 
 import dev.penstock.internal.front.Demand;
 import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.front.Observation;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Portal;
@@ -28,6 +29,17 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
       this.first = first;
     }
 
+    /** The stream is observed as a whole. */
+    @Override
+    void observe() {}
+
+    @Override
+    void onStart(Lane on) {
+      if (whole != null) {
+        whole.onSent();
+      }
+    }
+
     @Override
     public Form form() {
       return first ? Form.STATEMENT : Form.FETCH;
@@ -52,10 +64,12 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
   private final Outlet<T> outlet;
   private final Portal portal;
   private final @Nullable Deadline deadline;
+  private final @Nullable Observation whole;
   private Iterator<T> page = Collections.emptyIterator();
   private boolean fetching = true;
   private boolean portalOpen;
   private boolean exhausted;
+  private boolean outlived;
 
   PagedStream(
       Pinned transaction,
@@ -69,6 +83,7 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
     this.deadline = deadline;
     outlet = new Outlet<>(subscriber, sql.text());
     portal = new Portal(transaction.nextNumber(), PAGE_SIZE);
+    whole = Observation.start(transaction.engine.settings, sql.text(), 0);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // a page delivers to the mailbox
@@ -103,6 +118,25 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
     mailbox.execute(this::advance);
   }
 
+  /** Its transaction takes no more work, so its reader may never be heard from again. */
+  void onTransactionEnd() {
+    if (whole != null) {
+      mailbox.execute(
+          () -> {
+            outlived = true;
+            if (!fetching) {
+              endObservation(null);
+            }
+          });
+    }
+  }
+
+  private void endObservation(@Nullable Throwable failure) {
+    if (whole != null) {
+      whole.end(failure);
+    }
+  }
+
   private void onPage(
       Page answered, @Nullable List<T> rows, boolean more, @Nullable Throwable failure) {
     // It met a savepoint that had failed and was yet to be rolled back. The portal is unharmed.
@@ -118,6 +152,9 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
       fail(Objects.requireNonNull(failure));
       return;
     }
+    if (whole != null) {
+      whole.addRows(rows.size());
+    }
     page = rows.iterator();
     portalOpen = true;
     exhausted = !more;
@@ -125,6 +162,7 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
   }
 
   private void fail(Throwable failure) {
+    endObservation(failure);
     outlet.end(failure);
     advance();
   }
@@ -135,6 +173,7 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
         outlet.emit(page.next());
       }
     } catch (Throwable thrown) {
+      endObservation(thrown);
       outlet.end(thrown);
     }
     if (!outlet.isOpen()) {
@@ -142,6 +181,10 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
     }
     if (fetching) {
       return;
+    } else if (!outlet.isOpen()
+        || (outlived && !outlet.hasDemand())
+        || (exhausted && !page.hasNext())) {
+      endObservation(null);
     }
     if (portalOpen && (exhausted || !outlet.isOpen())) {
       portalOpen = false;

@@ -4,6 +4,8 @@ import dev.penstock.api.Database;
 import dev.penstock.api.Listening;
 import dev.penstock.api.Notice;
 import dev.penstock.api.Notification;
+import dev.penstock.api.PoolStats;
+import dev.penstock.api.ServerAddress;
 import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
 import dev.penstock.internal.adba.SharedDataSource;
@@ -119,6 +121,16 @@ final class PenstockDatabase extends Client implements Database {
   @Override
   public DataSource dataSource() {
     return adba.dataSource();
+  }
+
+  @Override
+  public PoolStats stats() {
+    return shared.stats();
+  }
+
+  @Override
+  public ServerAddress address() {
+    return engine.settings.connection().address();
   }
 
   @Override

@@ -45,7 +45,7 @@ final class Pinned extends Client {
   final @Nullable Block block;
 
   private final AtomicLong numbers;
-  private final List<Paced> pagedStreams = new ArrayList<>();
+  private final List<PagedStream<?>> pagedStreams = new ArrayList<>();
   private final List<Runnable> onResume = new ArrayList<>();
   private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
   private @Nullable StreamJob<?> reader;
@@ -121,14 +121,14 @@ final class Pinned extends Client {
   }
 
   /** Lets a closing database find a stream that its body may be waiting for in vain. */
-  synchronized void remember(Paced stream) {
+  synchronized void remember(PagedStream<?> stream) {
     if (!dead) {
       pagedStreams.add(stream);
       engine.streams.add(stream);
     }
   }
 
-  synchronized void forget(Paced stream) {
+  synchronized void forget(PagedStream<?> stream) {
     pagedStreams.remove(stream);
     engine.streams.remove(stream);
   }
@@ -152,12 +152,18 @@ final class Pinned extends Client {
     lane.mailbox.signal();
   }
 
-  /** Submits the queries, and yields their counts or the first failure. */
-  CompletableFuture<List<Long>> countAll(List<PenstockQuery> queries) {
-    List<CompletableFuture<Long>> counts =
-        queries.stream()
-            .map(query -> new PenstockQuery(this, query.sql(), query.limit()).count())
-            .toList();
+  /**
+   * Submits the queries, and yields their counts or the first failure.
+   *
+   * @param made a job for each, if they have been made already
+   */
+  CompletableFuture<List<Long>> countAll(
+      List<PenstockQuery> queries, @Nullable List<CountJob> made) {
+    List<CompletableFuture<Long>> counts = new ArrayList<>(queries.size());
+    for (PenstockQuery query : queries) {
+      CountJob job = made == null ? new CountJob(engine, query.sql()) : made.get(counts.size());
+      counts.add(submit(job, defectOf(query.sql()), Deadline.after(query.limit())));
+    }
     CompletableFuture<List<Long>> all = new Stage<>(engine);
     CompletableFuture.allOf(counts.toArray(CompletableFuture<?>[]::new))
         .whenComplete(
@@ -173,7 +179,7 @@ final class Pinned extends Client {
 
   @Override
   public CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
-    return isTransaction() ? countAll(own(queries)) : super.atomically(queries);
+    return isTransaction() ? countAll(own(queries), null) : super.atomically(queries);
   }
 
   @Override
@@ -241,12 +247,17 @@ final class Pinned extends Client {
   /** Takes no more work, and runs the task once what is open inside it has ended. */
   void close(boolean failed, Runnable then) {
     StreamJob<?> unread;
+    List<PagedStream<?>> unfinished;
     CompletableFuture<?> pending;
     synchronized (this) {
       dead = true;
       unread = reader;
       pending = outputs;
       pagedStreams.forEach(engine.streams::remove);
+      unfinished = pagedStreams.isEmpty() ? List.of() : List.copyOf(pagedStreams);
+    }
+    for (int i = 0; i < unfinished.size(); i++) {
+      unfinished.get(i).onTransactionEnd();
     }
     if (unread != null
         && !unread.result.isDone()

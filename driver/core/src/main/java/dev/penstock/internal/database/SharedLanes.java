@@ -1,5 +1,6 @@
 package dev.penstock.internal.database;
 
+import dev.penstock.api.PoolStats;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.Durations;
@@ -49,6 +50,7 @@ final class SharedLanes {
   private volatile boolean backingOff;
   private volatile @Nullable PenstockException lastRefusal;
   private int connecting;
+  private long timeouts;
   private boolean queuedAtPool;
   private boolean sweepDue;
   private boolean closed;
@@ -282,6 +284,7 @@ final class SharedLanes {
       while ((connecting == 0 || !lanes.isEmpty())
           && !waiting.isEmpty()
           && waiting.element().since - cutOff <= 0) {
+        timeouts += waiting.element().isWithdrawn() ? 0 : 1;
         late.add(waiting.remove());
       }
     }
@@ -293,6 +296,22 @@ final class SharedLanes {
           refused != null && pool.hasRoom() ? refused : pool.exhausted(patience, count);
       late.forEach(job -> job.withdraw(exhausted));
     }
+  }
+
+  /** The pool's gauges, put right for the connections that are shared. */
+  synchronized PoolStats stats() {
+    PoolStats lent = pool.stats();
+    int unused = 0;
+    for (SharedLane lane : lanes) {
+      // One that has just been lost may have left the pool already.
+      unused += lane.load() == 0 && unused < lent.used() ? 1 : 0;
+    }
+    int wanted = lent.waiting();
+    for (Job<?> job : waiting) {
+      wanted += job.isWithdrawn() ? 0 : 1;
+    }
+    return new PoolStats(
+        lent.max(), lent.used() - unused, lent.idle() + unused, wanted, lent.timeouts() + timeouts);
   }
 
   /** To be called when no work is left. */

@@ -45,6 +45,9 @@ abstract class StatementJob<T extends @Nullable Object> extends Job<T> {
   @Override
   public final void onCommandComplete(CommandTag completed) {
     tag = completed;
+    if (observation != null) {
+      observation.setRows(completed.getCount()); // in place of a stream's running count
+    }
   }
 
   final CommandTag tag() {

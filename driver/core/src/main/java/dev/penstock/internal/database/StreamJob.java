@@ -46,6 +46,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
 
   /** Signals onSubscribe, before the job is submitted. */
   void open() {
+    observe();
     outlet.open(this);
   }
 
@@ -159,6 +160,9 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   public void onRow(Columns columns, byte[] data, int at, int end) {
     try {
       if (mapping != null && wantsRows()) {
+        if (observation != null) {
+          observation.addRows(1);
+        }
         outlet.emit(mapping.map(columns, data, at));
       }
     } catch (Throwable thrown) {
@@ -189,6 +193,14 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
       throw reason;
     }
     return tag().getCount();
+  }
+
+  /** A reader may stop when it has seen enough. A COPY that stops has failed. */
+  @Override
+  @Nullable Throwable asObserved(@Nullable Throwable failure) {
+    boolean enough =
+        mapping != null && !outlet.isOpen() && Failures.hasState(failure, Failures.CANCELLED);
+    return enough ? null : failure;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.penstock.internal.net;
 
+import dev.penstock.api.ServerAddress;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
@@ -36,6 +37,11 @@ public record ConnectionSettings(
 
   String database() {
     return startup.getOrDefault("database", credentials.user());
+  }
+
+  public ServerAddress address() {
+    Host first = route.hosts().get(0);
+    return new ServerAddress(first.label(), first.port(), database());
   }
 
   /** The servers and the database, and never the password. */

@@ -30,12 +30,16 @@ public record Host(String name, @Nullable String address, int port) {
         .toList();
   }
 
+  String label() {
+    return name.isEmpty() && address != null ? address : name;
+  }
+
   @Override
   public String toString() {
     if (isSocket()) {
       return name + "/.s.PGSQL." + port;
     }
-    String shown = name.isEmpty() && address != null ? address : name;
+    String shown = label();
     return (shown.contains(":") ? "[" + shown + "]" : shown) + ":" + port;
   }
 }

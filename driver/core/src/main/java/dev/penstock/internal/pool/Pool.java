@@ -1,5 +1,6 @@
 package dev.penstock.internal.pool;
 
+import dev.penstock.api.PoolStats;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.ConnectionSettings;
@@ -69,6 +70,7 @@ public final class Pool implements Connection.Keeper {
   private int keptBack;
   private volatile @Nullable Runnable onChange;
   private long turns;
+  private long timeouts;
   private volatile boolean hasRoom = true;
   private volatile boolean isShort;
   private volatile boolean closed;
@@ -162,9 +164,19 @@ public final class Pool implements Connection.Keeper {
       if (!queue.remove(waiter)) {
         return;
       }
+      timeouts++;
       failure = exhausted(patience, 1);
     }
     waiter.loan.completeExceptionally(failure);
+  }
+
+  /** It counts all shared connections as used, and knows nothing of what waits for them. */
+  public synchronized PoolStats stats() {
+    int waiting = waiters.size();
+    for (Waiter waiter : dialling) {
+      waiting += waiter.use == Use.SHARED ? 0 : 1;
+    }
+    return new PoolStats(maxSize, all.size() - idle.size(), idle.size(), waiting, timeouts);
   }
 
   /** Why a wait ran out. The pool adds its own queue to the number that the caller knows of. */

@@ -1,5 +1,6 @@
 package dev.penstock.internal.settings;
 
+import dev.penstock.api.StatementObserver;
 import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.net.ConnectionSettings;
@@ -37,6 +38,7 @@ public final class SessionSettings {
   private final Options options;
   private final Map<DataSourceProperty, @Nullable Object> dataSourceOptions;
   private final ConnectionSettings connection;
+  private final @Nullable StatementObserver observer;
 
   /** What was set outright beats the URL's options, which beat the DataSource's defaults. */
   public SessionSettings(
@@ -65,6 +67,7 @@ public final class SessionSettings {
         .entrySet()
         .removeIf(entry -> entry.getValue() == null && !explicit.containsKey(entry.getKey()));
     connection = connectionSettings(explicit.keySet());
+    observer = (StatementObserver) values.get(PenstockSessionProperty.OBSERVER);
   }
 
   private ConnectionSettings connectionSettings(Set<SessionProperty> explicit) {
@@ -184,6 +187,10 @@ public final class SessionSettings {
 
   public @Nullable Executor executor() {
     return (Executor) values.get(AdbaSessionProperty.EXECUTOR);
+  }
+
+  public @Nullable StatementObserver observer() {
+    return observer;
   }
 
   public boolean fresh() {

@@ -122,7 +122,8 @@ class LostConnectionTest extends Fixture {
         new Feed<>(
             Stream.iterate(0, n -> n + 1).map(n -> ByteBuffer.wrap((n + "\n").getBytes(UTF_8))));
     var copy = far.copyIn("copy t (n) from stdin", rows);
-    eventually(() -> assertThat(observer.run("table pg_stat_progress_copy")).isNotEmpty());
+    String underWay = "select 1 from pg_stat_progress_copy where bytes_processed > 0";
+    eventually(() -> assertThat(observer.run(underWay)).isNotEmpty());
     relay.cut();
     fails(copy, "08006");
     await(rows.cancelled);

@@ -194,7 +194,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   @Override
   public final Flow.Publisher<ByteBuffer> copyOut(String sql) {
     PenstockException defect = Verbs.notCopy(sql, false);
-    return subscriber -> stream(StreamJob.copy(engine, sql, subscriber), defect, null);
+    return subscriber -> stream(StreamJob.copy(engine, sql, 0, subscriber), defect, null);
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.penstock.api.Database;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.protocol.Failures;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -24,18 +23,19 @@ final class Download {
     void fill() throws IOException;
   }
 
-  private static final int BUFFER_SIZE = 64 << 10;
+  private static final int CHUNK_SIZE = 64 << 10;
+  private static final int CHUNKS_AHEAD = 8;
 
   private final Client client;
   private final Engine engine;
-  private final BlockingReader<ByteBuffer> rows;
+  private final BlockingReader<ByteBuffer> chunks;
   private final StreamJob<ByteBuffer> job;
 
   Download(Client client, String sql) {
     this.client = client;
     engine = client.engine;
-    rows = new BlockingReader<>(engine, PenstockQuery.READ_AHEAD);
-    job = StreamJob.copy(engine, sql, rows);
+    chunks = new BlockingReader<>(engine, CHUNKS_AHEAD);
+    job = StreamJob.copy(engine, sql, CHUNK_SIZE, chunks);
   }
 
   CompletableFuture<Long> to(OutputStream bytes) {
@@ -71,11 +71,11 @@ final class Download {
   }
 
   private void write(OutputStream bytes) throws IOException {
-    OutputStream buffered = new BufferedOutputStream(bytes, BUFFER_SIZE);
-    while (rows.hasNext()) {
-      buffered.write(rows.next().array());
+    while (chunks.hasNext()) {
+      ByteBuffer chunk = chunks.next();
+      bytes.write(chunk.array(), chunk.arrayOffset(), chunk.limit());
     }
-    buffered.flush();
+    bytes.flush();
   }
 
   private CompletableFuture<Long> start(Sink sink) {
@@ -92,7 +92,7 @@ final class Download {
       }
       return result;
     }
-    result.whenComplete((count, failure) -> rows.close());
+    result.whenComplete((count, failure) -> chunks.close());
     CompletableFuture<Boolean> written = new CompletableFuture<>();
     if (job.owner != null) {
       job.owner.endAfter(written);
@@ -120,11 +120,11 @@ final class Download {
       sink.fill();
       return null;
     } catch (IOException e) {
-      rows.close();
+      chunks.close();
       String message = "The COPY was abandoned, as its output failed: " + e;
       return Failures.uncertain(Failures.CANCELLED, message, job.sql(), e);
     } catch (Throwable thrown) {
-      rows.close();
+      chunks.close();
       return thrown;
     }
   }

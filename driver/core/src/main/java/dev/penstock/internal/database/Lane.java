@@ -107,6 +107,13 @@ class Lane implements Connection.Listener {
 
   /** Gives the connection back once all that was added has ended. Any thread may call this. */
   final void release() {
+    release(() -> {});
+  }
+
+  /**
+   * The task runs once the connection is back, so that work which it starts can have the same one.
+   */
+  final void release(Runnable then) {
     whenIdle(
         () -> {
           if (!released) {
@@ -116,6 +123,7 @@ class Lane implements Connection.Listener {
             }
             onReleased();
           }
+          then.run();
         });
   }
 

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class PagedStream<T> implements Flow.Subscription, Paced {
   private static final int PAGE_SIZE = 256;
 
-  private final class Page extends RowsJob<T, List<T>> {
+  private final class Page extends RowsJob.All<T> {
     private final boolean first;
     private final long resumes = transaction.resumes();
 
     Page(boolean first) {
-      super(PagedStream.this.transaction.engine, sql, mapping, false, rows -> rows);
+      super(PagedStream.this.transaction.engine, sql, mapping);
       this.first = first;
     }
 

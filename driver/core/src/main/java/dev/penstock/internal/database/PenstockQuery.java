@@ -2,7 +2,6 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Query;
 import dev.penstock.api.Row;
-import dev.penstock.internal.protocol.Failures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -49,15 +48,7 @@ record PenstockQuery(Client client, Sql sql, @Nullable Duration limit) implement
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> one(Mapping<T> mapping) {
-    return run(new RowsJob<T, T>(client.engine, sql, mapping, true, this::only));
-  }
-
-  private <T extends @Nullable Object> T only(List<T> rows) {
-    if (rows.isEmpty()) {
-      String message = "The statement returned no row. Use optional() if that can happen: " + sql;
-      throw Failures.uncertain(Failures.NO_ROW, message, sql.text(), null);
-    }
-    return rows.get(0);
+    return run(RowsJob.one(client.engine, sql, mapping));
   }
 
   @Override
@@ -71,13 +62,7 @@ record PenstockQuery(Client client, Sql sql, @Nullable Duration limit) implement
   }
 
   private <T> CompletableFuture<Optional<T>> optional(Mapping<T> mapping) {
-    return run(
-        new RowsJob<T, Optional<T>>(
-            client.engine,
-            sql,
-            mapping,
-            true,
-            rows -> Optional.ofNullable(rows.isEmpty() ? null : rows.get(0))));
+    return run(RowsJob.optional(client.engine, sql, mapping));
   }
 
   @Override
@@ -91,7 +76,7 @@ record PenstockQuery(Client client, Sql sql, @Nullable Duration limit) implement
   }
 
   private <T extends @Nullable Object> CompletableFuture<List<T>> list(Mapping<T> mapping) {
-    return run(new RowsJob<T, List<T>>(client.engine, sql, mapping, false, rows -> rows));
+    return run(new RowsJob.All<>(client.engine, sql, mapping));
   }
 
   @Override

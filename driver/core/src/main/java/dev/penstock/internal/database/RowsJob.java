@@ -4,28 +4,21 @@ import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.protocol.Failures;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A statement whose rows are mapped as they arrive, and then make one result. */
-class RowsJob<R extends @Nullable Object, T extends @Nullable Object> extends StatementJob<T> {
-  private final List<R> rows;
+abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
+    extends StatementJob<T> {
   private final Mapping<R> mapping;
-  private final Function<List<R>, T> finisher;
-  private final boolean atMostOne;
 
-  RowsJob(
-      Engine engine,
-      Sql sql,
-      Mapping<R> mapping,
-      boolean atMostOne,
-      Function<List<R>, T> finisher) {
+  private RowsJob(Engine engine, Sql sql, Mapping<R> mapping) {
     super(engine, sql);
     this.mapping = mapping;
-    this.finisher = finisher;
-    this.atMostOne = atMostOne;
-    rows = atMostOne ? new ArrayList<>(1) : new ArrayList<>();
   }
+
+  /** Keeps a row. */
+  abstract void add(@Nullable R row);
 
   @Override
   public final void onColumns(Columns columns) {
@@ -37,24 +30,92 @@ class RowsJob<R extends @Nullable Object, T extends @Nullable Object> extends St
   }
 
   @Override
-  public final void onRow(Columns columns, byte[] data, int at, int end) {
-    if (!wantsResults()) {
-      return;
-    } else if (atMostOne && !rows.isEmpty()) {
-      String message = "The statement returned more than one row. Use list(), or add LIMIT 1: ";
-      spoil(Failures.uncertain(Failures.TOO_MANY_ROWS, message + sql(), sql(), null));
-      return;
-    }
+  public void onRow(Columns columns, byte[] data, int at, int end) {
     try {
-      rows.add(mapping.map(columns, data, at));
+      if (wantsResults()) {
+        add(mapping.map(columns, data, at));
+      }
     } catch (Throwable thrown) {
-      rows.clear();
+      discard();
       spoil(thrown);
     }
   }
 
-  @Override
-  final T value() {
-    return finisher.apply(rows);
+  /** Frees the rows so far, which may be what filled the heap. */
+  void discard() {}
+
+  /** Yields all the rows. */
+  static class All<R extends @Nullable Object> extends RowsJob<R, List<R>> {
+    private final List<R> rows = new ArrayList<>();
+
+    All(Engine engine, Sql sql, Mapping<R> mapping) {
+      super(engine, sql, mapping);
+    }
+
+    @Override
+    final void add(@Nullable R row) {
+      rows.add(row);
+    }
+
+    @Override
+    final void discard() {
+      rows.clear();
+    }
+
+    @Override
+    final List<R> value() {
+      return rows;
+    }
+  }
+
+  /** Keeps one row, and fails at a second. */
+  private abstract static class Single<R extends @Nullable Object, T extends @Nullable Object>
+      extends RowsJob<R, T> {
+    @Nullable R only;
+    boolean found;
+
+    Single(Engine engine, Sql sql, Mapping<R> mapping) {
+      super(engine, sql, mapping);
+    }
+
+    @Override
+    public final void onRow(Columns columns, byte[] data, int at, int end) {
+      if (!found) {
+        super.onRow(columns, data, at, end);
+      } else if (wantsResults()) {
+        String message = "The statement returned more than one row. Use list(), or add LIMIT 1: ";
+        spoil(Failures.uncertain(Failures.TOO_MANY_ROWS, message + sql(), sql(), null));
+      }
+    }
+
+    @Override
+    final void add(@Nullable R row) {
+      found = true;
+      only = row;
+    }
+  }
+
+  /** Yields the only row. */
+  static <R extends @Nullable Object> Job<R> one(Engine engine, Sql sql, Mapping<R> mapping) {
+    return new Single<R, R>(engine, sql, mapping) {
+      @Override
+      @Nullable R value() {
+        if (!found) {
+          String message = "The statement returned no row. Use optional() if that can happen: ";
+          throw Failures.uncertain(Failures.NO_ROW, message + sql(), sql(), null);
+        }
+        return only;
+      }
+    };
+  }
+
+  /** Yields the only row, if there is one. */
+  static <R> Job<Optional<R>> optional(Engine engine, Sql sql, Mapping<R> mapping) {
+    return new Single<R, Optional<R>>(engine, sql, mapping) {
+      @Override
+      Optional<R> value() {
+        return Optional.ofNullable(only);
+      }
+    };
   }
 }

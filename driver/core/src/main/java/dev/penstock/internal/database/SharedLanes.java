@@ -204,10 +204,8 @@ final class SharedLanes {
                 } else if (failure == null) {
                   lastRefusal = null;
                   lanes = Stream.concat(lanes.stream(), Stream.of(lane)).toList();
-                  handOut(
-                      lane,
-                      actions); // even if it is already retired, or a short lifetime would starve
-                  // the work
+                  // Even if it is already retired, or a short lifetime would starve the work.
+                  handOut(lane, actions);
                 }
               }
               actions.forEach(Runnable::run);

@@ -32,11 +32,11 @@ abstract class Span {
     Consumer<@Nullable Throwable> report =
         failure -> {
           if (client.outer == null) {
-            client.lane.release();
+            client.lane.release(() -> outcome.complete(Optional.ofNullable(failure)));
           } else {
             client.outer.resume();
+            outcome.complete(Optional.ofNullable(failure));
           }
-          outcome.complete(Optional.ofNullable(failure));
         };
     client.close(bodyFailure != null, () -> finish(bodyFailure, report));
     return outcome;

@@ -15,19 +15,23 @@ import org.jspecify.annotations.Nullable;
 final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription, Paced {
   private final Outlet<T> outlet;
   private final @Nullable Mapping<T> mapping;
-  private final @Nullable Function<byte[], T> copied;
+  private final @Nullable Function<ByteBuffer, T> copied;
+  private final int chunkSize;
   private final AtomicBoolean resumePosted = new AtomicBoolean();
   private volatile @Nullable RuntimeException interruption;
 
   private volatile boolean ended;
+  private @Nullable ByteBuffer chunk;
 
   private StreamJob(
       Engine engine,
       Sql sql,
       Flow.Subscriber<? super T> subscriber,
       @Nullable Mapping<T> mapping,
-      @Nullable Function<byte[], T> copied) {
+      @Nullable Function<ByteBuffer, T> copied,
+      int chunkSize) {
     super(engine, sql);
+    this.chunkSize = chunkSize;
     this.outlet = new Outlet<>(subscriber, sql.text());
     this.mapping = mapping;
     this.copied = copied;
@@ -35,13 +39,17 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
 
   static <T> StreamJob<T> rows(
       Engine engine, Sql sql, Mapping<T> mapping, Flow.Subscriber<? super T> subscriber) {
-    return new StreamJob<>(engine, sql, subscriber, mapping, null);
+    return new StreamJob<>(engine, sql, subscriber, mapping, null, 0);
   }
 
+  /**
+   * A COPY whose rows are joined into buffers of up to the chunk size, or come one by one if that
+   * is 0. The last such buffer does not wait for demand.
+   */
   static StreamJob<ByteBuffer> copy(
-      Engine engine, String sql, Flow.Subscriber<? super ByteBuffer> subscriber) {
+      Engine engine, String sql, int chunkSize, Flow.Subscriber<? super ByteBuffer> subscriber) {
     return new StreamJob<>(
-        engine, new Sql(sql, new Parameters(), null), subscriber, null, ByteBuffer::wrap);
+        engine, new Sql(sql, new Parameters(), null), subscriber, null, bytes -> bytes, chunkSize);
   }
 
   /** Signals onSubscribe, before the job is submitted. */
@@ -171,13 +179,30 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   }
 
   @Override
-  public void onCopyData(byte[] data) {
+  public void onCopyData(byte[] data, int at, int end) {
     try {
-      if (copied != null && wantsRows()) {
-        outlet.emit(copied.apply(data));
+      if (!wantsRows()) {
+        return;
+      } else if (chunk != null && chunk.remaining() < end - at) {
+        emitChunk();
+      }
+      if (chunk == null) {
+        chunk = ByteBuffer.allocate(Math.max(chunkSize, end - at));
+      }
+      chunk.put(data, at, end - at);
+      if (chunkSize == 0) {
+        emitChunk();
       }
     } catch (Throwable thrown) {
       giveUp(thrown);
+    }
+  }
+
+  private void emitChunk() {
+    ByteBuffer full = chunk;
+    chunk = null;
+    if (copied != null && full != null) {
+      outlet.emit(copied.apply(full.flip()));
     }
   }
 
@@ -192,6 +217,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
     if (reason != null) {
       throw reason;
     }
+    emitChunk();
     return tag().getCount();
   }
 

@@ -131,7 +131,7 @@ abstract class Exchange {
     }
     boolean ready = request.readyForRow();
     if (ready) {
-      request.onCopyData(in.rest());
+      request.onCopyData(in.array(), in.position(), in.position() + in.remaining());
     }
     return ready;
   }

@@ -91,8 +91,8 @@ public interface Request {
   /** A DataRow whose framing is sound. Its values start at the offset, and are only lent. */
   default void onRow(Columns columns, byte[] data, int at, int end) {}
 
-  /** A row of a COPY to the client, asked for like any other. It is the receiver's to keep. */
-  default void onCopyData(byte[] data) {}
+  /** A row of a COPY to the client, asked for like any other. It is only lent. */
+  default void onCopyData(byte[] data, int at, int end) {}
 
   /** A statement has ended, though its work may yet fail to commit. */
   default void onCommandComplete(CommandTag tag) {}

@@ -1,12 +1,39 @@
-# All input files, pooled into one study.
+# The input files: one suite's results, or load tests pooled into one study.
 
 # The echo service's routes. "none" uses no database, which makes it the ceiling.
 routes <- c("async", "sync", "pooled", "none")
 
-read_inputs <- function(files) {
+# Either a `suite` or a `load` test, and `home`, the directory in which its report belongs.
+read_results <- function(paths) {
+  files <- unlist(lapply(paths, files_at))
+  texts <- lapply(files, read_text)
+  is_suite <- !vapply(lapply(texts, suite_header), is.null, TRUE)
+  if (!any(is_suite)) {
+    home <- if (length(paths) == 1 && dir.exists(paths)) paths else "results/report"
+    return(list(load = read_inputs(files, texts), home = home))
+  }
+  if (length(files) > 1) {
+    bad_input(files[is_suite][1], NA, "a suite's results cannot be pooled; name this file alone")
+  }
+  list(suite = read_suite(texts[[1]], files), home = dirname(files))
+}
+
+# A directory stands for the results that a suite or the load test left in it.
+files_at <- function(path) {
+  if (!dir.exists(path)) {
+    return(path)
+  }
+  files <- file.path(sub("(.)/+$", "\\1", path), c("results.csv", "throughput.csv", "latency.csv"))
+  if (!any(file.exists(files))) {
+    bad_input(path, NA, "this directory has no results.csv or throughput.csv; name the files in it")
+  }
+  files[file.exists(files)]
+}
+
+read_inputs <- function(files, texts = lapply(files, read_text)) {
   twice <- duplicated(normalizePath(files, mustWork = FALSE))
   if (any(twice)) bad_input(files[twice][1], NA, "named twice, which would double its runs")
-  inputs <- lapply(files, read_input)
+  inputs <- Map(read_input, texts, files)
   gather <- function(part) bind_rows(lapply(inputs, `[[`, part))
   throughput <- gather("throughput")
   if (is.null(throughput) || all(is.na(throughput$value))) {
@@ -25,8 +52,7 @@ read_inputs <- function(files) {
   )
 }
 
-read_input <- function(file) {
-  text <- read_text(file)
+read_input <- function(text, file) {
   samples <- read_jtl(text, file)
   input <- if (is.null(samples)) read_table(text, file) else summarise_samples(samples, file)
   input$throughput$measure <- NULL

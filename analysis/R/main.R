@@ -1,10 +1,10 @@
 # The whole job, from files to report.
 
 # Returns the exit status.
-main <- function(files, out) {
+main <- function(paths, out) {
   tryCatch(
     {
-      writeLines(make_report(files, out), useBytes = TRUE)
+      writeLines(make_report(paths, out), useBytes = TRUE)
       0
     },
     error = function(problem) {
@@ -14,27 +14,50 @@ main <- function(files, out) {
   )
 }
 
-# Writes the report into `out`, and returns the lines to print.
-make_report <- function(files, out) {
-  study <- analyse(read_inputs(files))
+# Writes the report, and returns the lines to print. An empty `out` stands for the default.
+make_report <- function(paths, out = "") {
+  results <- read_results(paths)
+  report <- if (is.null(results$suite)) load_report(results$load) else suite_report(results$suite)
+  if (out == "") out <- results$home
+  write_report(report, out)
+  c(report$printed, paste("Report:", file.path(out, "report.md")))
+}
+
+# A report is blocks of Markdown, and tables and plots by file name.
+write_report <- function(report, out) {
   dir.create(out, recursive = TRUE, showWarnings = FALSE)
   if (!dir.exists(out) || file.access(out, 2) != 0) {
     bad_input(out, NA, "cannot write to this directory; choose another with --out")
   }
-  write_text(markdown_report(study), file.path(out, "report.md"))
-  write_text(csv_lines(study$fits), file.path(out, "fit.csv"))
-  save_plot(throughput_plot(study), file.path(out, "throughput.png"))
-  if (is.null(study$latency)) {
-    unlink(file.path(out, "latency.png"), expand = FALSE) # An earlier report's plot would mislead.
-  } else {
-    save_plot(latency_plot(study), file.path(out, "latency.png"))
+  write_text(head(unlist(lapply(report$blocks, c, "")), -1), file.path(out, "report.md"))
+  for (name in names(report$tables)) {
+    write_text(csv_lines(report$tables[[name]]), file.path(out, name))
   }
-  c(
-    findings(study),
-    if (!is.null(study$overall)) c("", overall_lines(study$overall), overall_reason(study$overall)),
-    "",
-    sprintf("Note: %s", study$notes),
-    paste("Report:", file.path(out, "report.md"))
+  for (name in names(report$plots)) {
+    if (is.null(report$plots[[name]])) {
+      unlink(file.path(out, name), expand = FALSE) # An earlier report's plot would mislead.
+    } else {
+      save_plot(report$plots[[name]], file.path(out, name))
+    }
+  }
+}
+
+load_report <- function(inputs) {
+  study <- analyse(inputs)
+  overall <- study$overall
+  list(
+    blocks = markdown_report(study),
+    tables = list(fit.csv = study$fits),
+    plots = list(
+      throughput.png = throughput_plot(study),
+      latency.png = if (!is.null(study$latency)) latency_plot(study)
+    ),
+    printed = c(
+      findings(study),
+      if (!is.null(overall)) c("", overall_lines(overall), overall_reason(overall)),
+      "",
+      sprintf("Note: %s", study$notes)
+    )
   )
 }
 

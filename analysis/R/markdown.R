@@ -1,7 +1,7 @@
 # report.md, section by section.
 
 markdown_report <- function(study) {
-  blocks <- c(
+  c(
     list("# Throughput report"),
     as.list(markdown_text(findings(study))),
     list("![Throughput by threads](throughput.png)"),
@@ -13,7 +13,6 @@ markdown_report <- function(study) {
     section("Environment", bullets(study$environment)),
     section("Input", bullets(c(paste("Read", and_list(study$files)), study$notes)))
   )
-  head(unlist(lapply(blocks, c, "")), -1)
 }
 
 # A heading and its blocks, or nothing if they are all empty.

@@ -28,7 +28,11 @@ base_plot <- function(runs, series) {
     scale_y_continuous(
       breaks = pretty, labels = in_full, limits = c(0, NA), expand = expansion(c(0, 0.06))
     ) +
-    theme_minimal(base_size = 12) +
+    plot_theme()
+}
+
+plot_theme <- function() {
+  theme_minimal(base_size = 12) +
     theme(
       axis.line = element_line(colour = "grey55", linewidth = 0.3),
       axis.title.x = element_text(colour = "grey25", size = 11, margin = margin(t = 7)),
@@ -127,8 +131,9 @@ latency_plot <- function(study) {
 }
 
 save_plot <- function(plot, file) {
+  height <- c(attr(plot, "height"), 5.4)[1]
   # png() reads a percent sign as the start of a page number.
-  png(gsub("%", "%%", file, fixed = TRUE), width = 9, height = 5.4, units = "in", res = 180)
+  png(gsub("%", "%%", file, fixed = TRUE), width = 9, height = height, units = "in", res = 120)
   on.exit(dev.off())
   print(plot + theme(plot.background = element_rect(fill = "white", colour = NA)))
 }

@@ -22,3 +22,43 @@ table_around <- function(threads, ...) {
   runs <- lapply(list(...), function(means) rep(means, each = 3) * c(0.98, 1, 1.02))
   csv_lines(data.frame(threads = rep(threads, each = 3), runs, check.names = FALSE))
 }
+
+# The rows of a suite's results.csv. `rates` names the contenders, `cases` gives each case's
+# factors by its name, and `speed` scales a row's rate. Turns swing together, and a little apart.
+suite_rows <- function(suite, rates, cases = c(only = ""), turns = 9, noise = 0.01,
+                       speed = function(rows) 1) {
+  rows <- expand.grid(
+    turn = seq_len(turns), contender = names(rates), case = names(cases), stringsAsFactors = FALSE
+  )
+  roles <- c(penstock = "penstock", limit = "limit", libpq = "reference", pgbench = "reference")
+  role <- unname(roles[sub("-.*", "", rows$contender)])
+  rows <- data.frame(
+    format = 1, suite, rows, factors = unname(cases[rows$case]),
+    role = replace(role, is.na(role), "peer"), setting = "", ranked = "true", unit = "queries",
+    count = 100, cpu_us_each = 5, bytes_each = NA, round_trips_each = NA, wire_bytes_each = NA,
+    median_us = NA, slowest_us = NA, startup_ms = NA, problem = "", version = "1.0",
+    server = "15.4", machine = "Test CPU, 2 cores"
+  )
+  swing <- rep(c(1, 0.7, 1.3), length.out = turns)[rows$turn] * exp(rnorm(nrow(rows), 0, noise))
+  rows$per_second <- unname(rates[rows$contender]) * swing * speed(rows)
+  rows
+}
+
+# A case for each combination of levels.
+product_of <- function(...) {
+  levels <- expand.grid(..., stringsAsFactors = FALSE)
+  factors <- do.call(paste, c(unname(Map(paste0, names(levels), "=", levels)), sep = ";"))
+  setNames(factors, do.call(paste, c(unname(levels), sep = "-")))
+}
+
+# Replaces a contender's turns in a case with a problem.
+with_problem <- function(rows, case, contender, problem) {
+  hit <- rows$case == case & rows$contender == contender
+  rows$problem[hit] <- problem
+  rows[hit, c("count", "per_second", "cpu_us_each")] <- NA
+  rows[!hit | rows$turn == 1, ]
+}
+
+results_file <- function(rows) input_file(csv_lines(rows), "results.csv")
+
+suite_from <- function(rows) read_results(results_file(rows))$suite

@@ -108,7 +108,7 @@ test_that("series names stay text", {
     )
   )
   study <- study_of('threads,"=SUM(1,""2"")",<i>%s|', "1,10,20", "2,20,30")
-  expect_false(any(grepl("<i>|%s[|]", markdown_report(study))))
+  expect_false(any(grepl("<i>|%s[|]", unlist(markdown_report(study)))))
   expect_equal(
     unique(read.csv(text = csv_lines(study$fits))$series), c("'=SUM(1,\"2\")", "<i>%s|")
   )

@@ -121,7 +121,7 @@ test_that("a damaged table is either read or refused with its name", {
   noise <- c(charToRaw(',;."\n\t -e0<'), as.raw(c(0, 0x81, 0xff)))
   for (i in 1:150) {
     file <- input_file(replace(bytes, sample(length(bytes), 2), sample(noise, 2)))
-    outcome <- tryCatch(markdown_report(analyse(read_inputs(file)))[1], error = conditionMessage)
+    outcome <- tryCatch(markdown_report(analyse(read_inputs(file)))[[1]], error = conditionMessage)
     expect_match(outcome, "^# Throughput report$|in[.]csv(, row [0-9]+)?: ")
   }
 })

@@ -4,7 +4,7 @@ import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
 
 /** bit and varbit, as a String of 0 and 1. In binary: a count, then the bits from the left. */
-final class BitsCodec implements Codec<String> {
+final class BitsCodec implements StringCodec {
   @Override
   public String decodeBinary(byte[] data, int at, int length) {
     int count = length < 4 ? 0 : Math.max(Bytes.int32(data, at), 0);
@@ -14,16 +14,6 @@ final class BitsCodec implements Codec<String> {
       bits[i] = (data[at + 4 + i / 8] & (0x80 >> (i % 8))) == 0 ? '0' : '1';
     }
     return new String(bits);
-  }
-
-  @Override
-  public String parse(String text) {
-    return text;
-  }
-
-  @Override
-  public String format(String value) {
-    return value;
   }
 
   @Override

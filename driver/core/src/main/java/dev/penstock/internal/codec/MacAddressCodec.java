@@ -5,7 +5,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /** macaddr and macaddr8, as a String such as {@code 08:00:2b:01:02:03}. */
-final class MacAddressCodec implements Codec<String> {
+final class MacAddressCodec implements StringCodec {
   private static final HexFormat HEX = HexFormat.ofDelimiter(":");
   private static final Pattern SEPARATOR = Pattern.compile("[:.-]");
 
@@ -22,16 +22,6 @@ final class MacAddressCodec implements Codec<String> {
   public String decodeBinary(byte[] data, int at, int length) {
     Mismatch.requireLength(length, width);
     return HEX.formatHex(data, at, at + length);
-  }
-
-  @Override
-  public String parse(String text) {
-    return text;
-  }
-
-  @Override
-  public String format(String value) {
-    return value;
   }
 
   @Override

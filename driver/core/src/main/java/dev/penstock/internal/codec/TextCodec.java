@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.wire.WireBuffer;
 
 /** The character types, and any type with no codec of its own. */
-class TextCodec implements Codec<String> {
+class TextCodec implements StringCodec {
   /** For the types whose binary form is their text. */
   static final TextCodec CHARACTERS = new TextCodec();
 
@@ -43,16 +43,6 @@ class TextCodec implements Codec<String> {
   @Override
   public String decodeText(byte[] data, int at, int length) {
     return new String(data, at, length, UTF_8);
-  }
-
-  @Override
-  public String parse(String text) {
-    return text;
-  }
-
-  @Override
-  public String format(String value) {
-    return value;
   }
 
   @Override

@@ -8,7 +8,6 @@ import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -20,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * From then on it belongs to that lane's thread.
  */
 abstract class Job<T extends @Nullable Object> implements Request {
-  /** How long after its deadline a job that was sent is given up on. */
-  private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final class Result extends Stage<T> {
     Result(Engine owner) {

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops a connection's requests that are cancelled or run too long, and never a neighbour. */
 final class Watchdog {
-  /** How long after its timeout a request is given up on. */
-  private static final long GRACE = MILLISECONDS.toNanos(1000);
 
   private static final long FIRST_RETRY = MILLISECONDS.toNanos(50);
 
@@ -73,7 +71,7 @@ final class Watchdog {
     }
     deadline =
         loop.schedule(
-            GRACE,
+            Request.GRACE.toNanos(),
             () -> {
               if (late == pipeline.inFlight().running()) {
                 pipeline.inFlight().giveUpOnRunning();

@@ -5,6 +5,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.pool.Waiters.Waiter;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.ScramKeys;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,32 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Pool implements Connection.Keeper {
   private static final AtomicInteger POOLS = new AtomicInteger();
 
-  private record Waiter(
-      ConnectionSettings settings,
-      Use use,
-      boolean fresh,
-      long turn,
-      CompletableFuture<Connection> loan) {
-    @Override
-    public int hashCode() {
-      return Long.hashCode(turn);
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Waiter waiter && waiter.turn == turn;
-    }
-  }
-
   private final Workers workers = new Workers("penstock-pool-" + POOLS.incrementAndGet());
-  private final Set<Waiter> waiters = new LinkedHashSet<>();
-
-  /** Those who want to share. They pass the others when only the one kept back is left. */
-  private final Set<Waiter> sharers = new LinkedHashSet<>();
-
-  /** Those for whom a connection is being opened. They take one that comes back sooner. */
-  private final Set<Waiter> dialling = new LinkedHashSet<>();
-
+  private final Waiters waiters = new Waiters();
   private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
   private final ScramKeys scramKeys = new ScramKeys();
@@ -69,7 +45,7 @@ public final class Pool implements Connection.Keeper {
   private final Retirement retirement;
   private int keptBack;
   private volatile @Nullable Runnable onChange;
-  private long turns;
+
   private long timeouts;
   private volatile boolean hasRoom = true;
   private volatile boolean isShort;
@@ -113,17 +89,17 @@ public final class Pool implements Connection.Keeper {
 
   /** Borrows a connection to share, or returns null if there is no room. */
   public @Nullable CompletableFuture<Connection> tryShare(ConnectionSettings settings) {
-    CompletableFuture<Connection> loan = new CompletableFuture<>();
+    Waiter waiter;
     List<Runnable> actions;
     synchronized (this) {
       if (!hasRoom) {
         return null;
       }
-      sharers.add(new Waiter(settings, Use.SHARED, false, turns++, loan));
+      waiter = waiters.add(settings, Use.SHARED, false);
       actions = match();
     }
     actions.forEach(Runnable::run);
-    return loan;
+    return waiter.loan;
   }
 
   /**
@@ -134,34 +110,33 @@ public final class Pool implements Connection.Keeper {
    */
   public CompletableFuture<Connection> acquire(
       ConnectionSettings settings, Use use, boolean fresh, Duration patience) {
-    Set<Waiter> queue = use == Use.SHARED ? sharers : waiters;
+
     Waiter waiter;
     boolean waits;
     List<Runnable> actions;
     synchronized (this) {
-      waiter = new Waiter(settings, use, fresh, turns++, new CompletableFuture<>());
-      queue.add(waiter);
+      waiter = waiters.add(settings, use, fresh);
       actions = match();
-      waits = !queue.isEmpty();
+      waits = waiters.isQueued(waiter);
     }
     actions.forEach(Runnable::run);
     if (waits) {
-      Future<?> timer = workers.after(patience, () -> expire(queue, waiter, patience));
+      Future<?> timer = workers.after(patience, () -> expire(waiter, patience));
       waiter.loan.whenComplete(
           (connection, failure) -> {
             timer.cancel(false);
             if (failure != null) {
-              change(() -> queue.remove(waiter));
+              change(() -> waiters.remove(waiter));
             }
           });
     }
     return waiter.loan;
   }
 
-  private void expire(Set<Waiter> queue, Waiter waiter, Duration patience) {
+  private void expire(Waiter waiter, Duration patience) {
     PenstockException failure;
     synchronized (this) {
-      if (!queue.remove(waiter)) {
+      if (!waiters.remove(waiter)) {
         return;
       }
       timeouts++;
@@ -172,10 +147,7 @@ public final class Pool implements Connection.Keeper {
 
   /** It counts all shared connections as used, and knows nothing of what waits for them. */
   public synchronized PoolStats stats() {
-    int waiting = waiters.size();
-    for (Waiter waiter : dialling) {
-      waiting += waiter.use == Use.SHARED ? 0 : 1;
-    }
+    int waiting = waiters.borrowers() + waiters.diallingBorrowers();
     return new PoolStats(maxSize, all.size() - idle.size(), idle.size(), waiting, timeouts);
   }
 
@@ -187,7 +159,7 @@ public final class Pool implements Connection.Keeper {
         "No connection within %s: %s%s Free connections sooner, or raise %s or ACQUIRE_TIMEOUT."
             .formatted(
                 Durations.describe(patience),
-                loans.describe(maxSize, waiters.size() + waitingElsewhere),
+                loans.describe(maxSize, waiters.borrowers() + waitingElsewhere),
                 passedOver ? " One is kept back for standalone statements." : "",
                 onChange == null ? "MAX_RESOURCES" : "maxConnections"));
   }
@@ -293,7 +265,7 @@ public final class Pool implements Connection.Keeper {
           .toList()
           .forEach(old -> actions.add(dismiss(old)));
     }
-    for (Iterator<Waiter> each = dialling.iterator(); !idle.isEmpty() && each.hasNext(); ) {
+    for (Iterator<Waiter> each = waiters.dialling.iterator(); !idle.isEmpty() && each.hasNext(); ) {
       Waiter waiter = each.next();
       if (lendIdle(waiter, actions)) {
         each.remove();
@@ -337,22 +309,11 @@ public final class Pool implements Connection.Keeper {
   }
 
   private boolean hasEligibleWaiter() {
-    return !waiters.isEmpty() && loans.exclusive() < maxSize - keptBack;
+    return waiters.borrowers() > 0 && loans.exclusive() < maxSize - keptBack;
   }
 
   private @Nullable Waiter nextToServe() {
-    if (!canServe()) {
-      return null;
-    }
-    Waiter next = sharers.isEmpty() ? null : sharers.iterator().next();
-    Waiter rival = hasEligibleWaiter() ? waiters.iterator().next() : null;
-    if (rival != null && (next == null || rival.turn < next.turn)) {
-      next = rival;
-    }
-    if (next != null) {
-      (next.use == Use.SHARED ? sharers : waiters).remove(next);
-    }
-    return next;
+    return canServe() ? waiters.next(!hasEligibleWaiter()) : null;
   }
 
   private @Nullable Connection takeIdle(ConnectionSettings settings) {
@@ -383,14 +344,14 @@ public final class Pool implements Connection.Keeper {
     }
     all.add(connection);
     retirement.onOpened(connection);
-    dialling.add(waiter);
+    waiters.dialling.add(waiter);
     loans.add(connection, waiter.use);
     return () -> {
       connection.open(() -> lend(connection, waiter), waiter.loan::completeExceptionally);
       waiter.loan.whenComplete(
           (lent, gaveUp) -> {
             synchronized (this) {
-              dialling.remove(waiter);
+              waiters.dialling.remove(waiter);
             }
             if (gaveUp != null) {
               connection.loop().execute(connection::close);

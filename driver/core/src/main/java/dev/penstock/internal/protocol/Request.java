@@ -3,6 +3,7 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * thread, and none but {@link #parameters} may throw.
  */
 public interface Request {
+  /** How long after its timeout a request that was sent is given up on. */
+  Duration GRACE = Duration.ofSeconds(1);
+
   /** How the SQL is run. */
   enum Form {
     /** One statement, once. */

@@ -1,0 +1,177 @@
+package dev.penstock.spring;
+
+import static dev.penstock.spring.Applications.SERVER;
+import static dev.penstock.spring.Applications.select;
+import static dev.penstock.spring.Applications.with;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
+
+import brave.Span;
+import brave.handler.MutableSpan;
+import brave.handler.SpanHandler;
+import brave.propagation.TraceContext;
+import dev.penstock.api.Database;
+import dev.penstock.api.StatementObserver;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration;
+import org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration;
+import org.springframework.boot.micrometer.tracing.autoconfigure.MicrometerTracingAutoConfiguration;
+import org.springframework.boot.micrometer.tracing.brave.autoconfigure.BraveAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+@Timeout(60)
+class MicrometerTest {
+  private static final String DURATION = "db.client.operation.duration";
+  private static final Map<String, String> A_SELECT =
+      Map.of(
+          "db.system.name", "postgresql",
+          "db.namespace", SERVER.database(),
+          "db.operation.name", "SELECT",
+          "server.address", SERVER.host(),
+          "server.port", Integer.toString(SERVER.port()));
+
+  private final BlockingQueue<MutableSpan> spans = new LinkedBlockingQueue<>();
+  private final ApplicationContextRunner application =
+      with(
+              MetricsAutoConfiguration.class,
+              CompositeMeterRegistryAutoConfiguration.class,
+              SimpleMetricsExportAutoConfiguration.class,
+              ObservationAutoConfiguration.class,
+              MicrometerTracingAutoConfiguration.class,
+              BraveAutoConfiguration.class)
+          .withPropertyValues("management.tracing.sampling.probability=1")
+          .withBean(SpanHandler.class, Recorder::new);
+
+  private final class Recorder extends SpanHandler {
+    @Override
+    public boolean end(TraceContext context, MutableSpan span, Cause cause) {
+      return spans.add(span);
+    }
+  }
+
+  @Test
+  void differentTextsShareOneTimer() {
+    application.run(
+        context -> {
+          select(context, "1");
+          select(context, "$1", "two");
+          Timer timer = context.getBean(MeterRegistry.class).get(DURATION).timer();
+          Map<String, String> expected = new HashMap<>(A_SELECT);
+          expected.putAll(Map.of("error.type", "none", "db.response.status_code", "none"));
+          assertThat(timer.count()).isEqualTo(2);
+          assertThat(timer.getId().getTags())
+              .hasSize(expected.size())
+              .allMatch(tag -> tag.getValue().equals(expected.get(tag.getKey())));
+        });
+  }
+
+  @Test
+  void gaugesFollowThePool() {
+    application
+        .withPropertyValues("penstock.max-connections=3")
+        .run(
+            context -> {
+              MeterRegistry meters = context.getBean(MeterRegistry.class);
+              Map<String, Double> seen = new HashMap<>();
+              context
+                  .getBean(Database.class)
+                  .sessionBlocking(
+                      session -> {
+                        meters
+                            .get("db.client.connection.count")
+                            .tag("db.client.connection.pool.name", "penstockDatabase")
+                            .gauges()
+                            .forEach(
+                                gauge ->
+                                    seen.put(
+                                        gauge.getId().getTag("db.client.connection.state"),
+                                        gauge.value()));
+                        return true;
+                      });
+              assertThat(seen).isEqualTo(Map.of("used", 1.0, "idle", 0.0));
+              assertThat(meters.get("db.client.connection.max").gauge().value()).isEqualTo(3);
+              assertThat(meters.get("db.client.connection.pending_requests").gauge().value())
+                  .isZero();
+              assertThat(meters.get("db.client.connection.timeouts").functionCounter().count())
+                  .isZero();
+            });
+  }
+
+  @Test
+  void aSpanIsAChildOfTheCallers() {
+    application.run(
+        context -> {
+          Observation.createNotStarted("request", context.getBean(ObservationRegistry.class))
+              .observe(() -> select(context, "$1 || 'literal'", "argument"));
+          MutableSpan statement = spans.take();
+          MutableSpan request = spans.take();
+          assertThat(statement.parentId()).isEqualTo(request.id());
+          assertThat(statement.traceId()).isEqualTo(request.traceId());
+          assertThat(statement.kind()).isEqualTo(Span.Kind.CLIENT);
+          assertThat(statement.name()).isEqualTo("SELECT " + SERVER.database());
+          assertThat(statement.tags())
+              .containsAllEntriesOf(A_SELECT)
+              .containsEntry("db.query.text", "select ($1 || ?)::text")
+              .hasSize(A_SELECT.size() + 1);
+        });
+  }
+
+  @Test
+  void aBatchIsOneSpanWithItsSize() {
+    application.run(
+        context -> {
+          context
+              .getBean(Database.class)
+              .batch("select $1", List.of(1, 2, 3), Integer.class)
+              .join();
+          assertThat(spans.take().tags()).containsEntry("db.operation.batch.size", "3");
+        });
+  }
+
+  @Test
+  void aFailureIsRecordedWithoutTheValueThatItsMessageQuotes() {
+    application.run(
+        context -> {
+          assertThatException()
+              .isThrownBy(() -> select(context, "$1::text::int", "hunter2"))
+              .withMessageContaining("hunter2");
+          MutableSpan span = spans.take();
+          assertThat(span.error()).hasMessage("22P02").hasNoCause();
+          assertThat(span.tags()).containsEntry("db.response.status_code", "22P02");
+          assertThat(span.toString()).doesNotContain("hunter2");
+          assertThat(context.getBean(MeterRegistry.class).get(DURATION).timer().getId().getTags())
+              .contains(Tag.of("error.type", "22P02"), Tag.of("db.response.status_code", "22P02"));
+        });
+  }
+
+  @Test
+  void theApplicationsObserversRunBesideTheStartersEvenIfOneThrows() {
+    var heard = new LinkedBlockingQueue<Long>();
+    StatementObserver broken =
+        start -> {
+          throw new IllegalStateException("broken on purpose");
+        };
+    application
+        .withBean("broken", StatementObserver.class, () -> broken)
+        .withBean("rows", StatementObserver.class, () -> start -> end -> heard.add(end.rows()))
+        .run(
+            context -> {
+              select(context, "1");
+              assertThat(heard).containsExactly(1L);
+              assertThat(spans).hasSize(1);
+            });
+  }
+}

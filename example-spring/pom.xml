@@ -32,7 +32,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.penstock</groupId>
-      <artifactId>penstock-driver</artifactId>
+      <artifactId>penstock-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.penstock</groupId>
@@ -55,6 +55,12 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor.tools</groupId>
+      <artifactId>blockhound</artifactId>
+      <version>1.0.16.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -71,6 +77,13 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- BlockHound attaches to the JVM, and wraps the JDK's native methods. -->
+          <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -Djdk.attach.allowAttachSelf -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

@@ -1,8 +1,7 @@
 package dev.penstock.example;
 
-import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Collectors;
+import java.util.stream.Collector;
 import jdk.incubator.sql2.AdbaType;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Result.RowColumn;
@@ -11,23 +10,29 @@ import org.springframework.stereotype.Component;
 
 /** Penstock: all requests share one session, and their queries are pipelined on its connection. */
 @Component
-class AsyncEcho implements AutoCloseable {
+class AsyncEcho {
+  private static final Collector<RowColumn, String[], String> ONLY_VALUE =
+      Collector.of(
+          () -> new String[1],
+          (value, row) -> value[0] = row.get(String.class),
+          (first, second) -> first,
+          value -> value[0]);
+
   private final DataSource dataSource;
   private volatile Session session;
 
-  AsyncEcho(Database database) {
-    dataSource = database.newDataSource();
+  AsyncEcho(DataSource dataSource) {
+    this.dataSource = dataSource;
     session = dataSource.getSession();
   }
 
   CompletionStage<String> echo(String val) {
     return session()
-        .<List<RowColumn>>rowOperation("select $1 as t")
+        .<String>rowOperation("select $1 as t")
         .set("$1", val, AdbaType.VARCHAR)
-        .collect(Collectors.toList())
+        .collect(ONLY_VALUE)
         .submit()
-        .getCompletionStage()
-        .thenApply(rows -> rows.get(0).at("t").get(String.class));
+        .getCompletionStage();
   }
 
   /** A session ends with its connection. Opening the next one does not wait for the network. */
@@ -40,10 +45,5 @@ class AsyncEcho implements AutoCloseable {
       }
     }
     return session;
-  }
-
-  @Override
-  public void close() {
-    dataSource.close();
   }
 }

@@ -18,7 +18,7 @@ class PooledEcho implements AutoCloseable {
   private final FailFast connector;
   private final ExecutorService workers;
 
-  PooledEcho(Database database) {
+  PooledEcho(DatabaseUrl database) {
     var config = new HikariConfig();
     config.setJdbcUrl(database.jdbcUrl());
     config.setDataSourceProperties(database.jdbcProperties());

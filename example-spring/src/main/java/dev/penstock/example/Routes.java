@@ -2,13 +2,14 @@ package dev.penstock.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Map;
 import java.util.function.Function;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
 import org.springframework.web.reactive.function.server.HandlerFunction;
 import org.springframework.web.reactive.function.server.RouterFunction;
-import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebInputException;
@@ -22,14 +23,20 @@ class Routes {
   @Bean
   RouterFunction<ServerResponse> router(
       AsyncEcho async, SyncEcho sync, PooledEcho pooled, RowStream rows) {
-    // Routes are tried in order, so each baseline is found no later than Penstock.
-    return RouterFunctions.route()
-        .GET("/none/*", echo(Mono::just))
-        .GET("/sync/*", echo(val -> Mono.fromCallable(() -> sync.echo(val))))
-        .GET("/pooled/*", echo(pooled::echo))
-        .GET("/async/*", echo(val -> Mono.fromCompletionStage(async.echo(val))))
-        .GET("/stream/*", request -> text().body(rows.lines(rowCount(request)), String.class))
-        .build();
+    Map<String, HandlerFunction<ServerResponse>> routes =
+        Map.of(
+            "/none/", echo(Mono::just),
+            "/sync/", echo(val -> Mono.fromCallable(() -> sync.echo(val))),
+            "/pooled/", echo(pooled::echo),
+            "/async/", echo(val -> Mono.fromCompletionStage(async.echo(val))),
+            "/stream/", request -> text().body(rows.lines(rowCount(request)), String.class));
+    // Patterns would be tried in turn, and charge each route for those before it.
+    return request -> {
+      String path = request.requestPath().pathWithinApplication().value();
+      return request.method().equals(HttpMethod.GET)
+          ? Mono.justOrEmpty(routes.get(path.substring(0, path.lastIndexOf('/') + 1)))
+          : Mono.empty();
+    };
   }
 
   private static HandlerFunction<ServerResponse> echo(Function<String, Mono<String>> way) {

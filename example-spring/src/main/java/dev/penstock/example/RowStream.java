@@ -23,7 +23,7 @@ class RowStream implements AutoCloseable {
 
   private final DataSource dataSource;
 
-  RowStream(Database database) {
+  RowStream(DatabaseUrl database) {
     dataSource = database.newDataSource();
   }
 

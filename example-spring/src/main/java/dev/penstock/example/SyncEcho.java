@@ -12,7 +12,7 @@ class SyncEcho implements AutoCloseable {
   private final FailFast connector;
   private @Nullable Connection connection;
 
-  SyncEcho(Database database) {
+  SyncEcho(DatabaseUrl database) {
     connector =
         new FailFast(
             () -> DriverManager.getConnection(database.jdbcUrl(), database.jdbcProperties()));

@@ -79,6 +79,13 @@ class EchoIT {
   }
 
   @Test
+  void otherPathsAreNotFound() {
+    for (String path : List.of("/", "/async", "/async/a/b", "/other/a")) {
+      assertThat(SERVICE.get(path).statusCode()).as(path).isEqualTo(404);
+    }
+  }
+
+  @Test
   void unescapedBytesAreRefusedRatherThanGarbled() throws IOException {
     try (var socket = new Socket("127.0.0.1", SERVICE.port())) {
       socket.setSoTimeout(15_000);

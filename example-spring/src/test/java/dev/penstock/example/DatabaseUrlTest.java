@@ -8,7 +8,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.Driver;
 
-class DatabaseTest {
+class DatabaseUrlTest {
   @ParameterizedTest
   @CsvSource({
     "postgresql://ann:p%40ss+%3A%25@db:6543/shop,         password,        p@ss+:%",
@@ -23,7 +23,7 @@ class DatabaseTest {
     "jdbc:postgresql://db/shop?user=ann&password=a%26b,   password,        a&b",
   })
   void pgjdbcReadsWhatTheUrlMeans(String url, String key, String expected) {
-    var database = new Database(url);
+    var database = new DatabaseUrl(url);
     assertThat(Driver.parseURL(database.jdbcUrl(), database.jdbcProperties()).getProperty(key))
         .isEqualTo(expected);
   }
@@ -38,7 +38,7 @@ class DatabaseTest {
       })
   void aBadUrlIsRefusedWithoutShowingThePassword(String url) {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> new Database(url))
+        .isThrownBy(() -> new DatabaseUrl(url))
         .withMessageContaining("URL")
         .withMessageNotContaining("secret");
   }

@@ -11,9 +11,9 @@ import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceFactory;
 
 /** One database, named in libpq's form or in JDBC's, and how each driver reaches it. */
-final class Database {
+final class DatabaseUrl {
   /** A server that stays silent for this long counts as down, for both drivers alike. */
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  static final Duration PATIENCE = Duration.ofSeconds(3);
 
   private static final Pattern LIBPQ_URL =
       Pattern.compile(
@@ -24,14 +24,14 @@ final class Database {
   private final String jdbcUrl;
   private final Properties jdbcProperties = new Properties();
 
-  Database(String url) {
+  DatabaseUrl(String url) {
     this.url = url;
     this.jdbcUrl = url.startsWith("jdbc:postgresql:") ? url : translate(url, jdbcProperties);
     jdbcProperties.setProperty("loginTimeout", Long.toString(PATIENCE.toSeconds()));
     jdbcProperties.setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
   }
 
-  /** A new Penstock pool, which connects only when a session is asked of it. */
+  /** A Penstock pool beside the starter's, which connects only when a session is asked of it. */
   DataSource newDataSource() {
     DataSourceFactory factory =
         DataSourceFactory.newFactory("dev.penstock.PenstockDataSourceFactory");

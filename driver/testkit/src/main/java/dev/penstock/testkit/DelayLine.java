@@ -35,16 +35,20 @@ final class DelayLine implements RelayLink.Sink {
     Chunk chunk;
     do {
       chunk = chunks.take();
-      // On Java 17, Thread.sleep rounds to milliseconds.
-      for (long left; (left = chunk.due - System.nanoTime()) > 0; ) {
-        LockSupport.parkNanos(left);
-        if (Thread.interrupted()) {
-          throw new InterruptedException();
-        }
-      }
+      sleepUntil(chunk.due);
       sink.accept(chunk.bytes, chunk.length);
       window.release(chunk.length + CHUNK_OVERHEAD_BYTES);
     } while (chunk.length >= 0);
+  }
+
+  /** On Java 17, Thread.sleep rounds to milliseconds. */
+  static void sleepUntil(long nanoTime) throws InterruptedException {
+    for (long left; (left = nanoTime - System.nanoTime()) > 0; ) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Chunks are never compared or shared.

@@ -2,10 +2,12 @@ package dev.penstock.testkit;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +65,15 @@ public final class PostgresServer implements AutoCloseable {
       shared = start();
     }
     return shared;
+  }
+
+  /** A program that lies beside the server's own, such as pgbench. The embedded ones have few. */
+  public static Optional<Path> program(String name) {
+    try {
+      return Optional.of(PostgresBinaries.locate().resolve(name)).filter(Files::isExecutable);
+    } catch (IOException e) {
+      throw failure("find", e);
+    }
   }
 
   public String host() {

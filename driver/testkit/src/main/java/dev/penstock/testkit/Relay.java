@@ -24,10 +24,13 @@ public final class Relay implements AutoCloseable {
   private final Duration roundTrip;
   private final Set<RelayLink> links = ConcurrentHashMap.newKeySet();
   private final AtomicLong roundTrips = new AtomicLong();
+  private final AtomicLong requestBytes = new AtomicLong();
+  private final AtomicLong replyBytes = new AtomicLong();
   private final Tripwire requestTrip = new Tripwire();
   private final Tripwire replyTrip = new Tripwire();
   private volatile InetSocketAddress server;
   private volatile boolean dribbling;
+  private volatile long bitsPerSecond;
   private boolean silent;
 
   private Relay(ServerSocket listener, InetSocketAddress server, Duration roundTrip) {
@@ -100,6 +103,24 @@ public final class Relay implements AutoCloseable {
     this.dribbling = dribbling;
   }
 
+  /** Limits each direction of each connection to a bandwidth, or to none if that is zero. */
+  public void limitBandwidth(long bitsPerSecond) {
+    if (bitsPerSecond < 0) {
+      throw new IllegalArgumentException("A bandwidth cannot be negative: " + bitsPerSecond);
+    }
+    this.bitsPerSecond = bitsPerSecond;
+  }
+
+  /** How many bytes have gone to the server, over all connections. */
+  public long requestBytes() {
+    return requestBytes.get();
+  }
+
+  /** How many bytes have gone to clients, over all connections. */
+  public long replyBytes() {
+    return replyBytes.get();
+  }
+
   /** How many connections are open. */
   public int connections() {
     return links.size();
@@ -138,6 +159,18 @@ public final class Relay implements AutoCloseable {
 
   boolean isDribbling() {
     return dribbling;
+  }
+
+  long bandwidth() {
+    return bitsPerSecond;
+  }
+
+  void countRequestBytes(int count) {
+    requestBytes.addAndGet(count);
+  }
+
+  void countReplyBytes(int count) {
+    replyBytes.addAndGet(count);
   }
 
   void countRoundTrip() {

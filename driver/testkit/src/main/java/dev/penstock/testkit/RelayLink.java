@@ -42,7 +42,7 @@ final class RelayLink {
             server.setTcpNoDelay(true);
             client.setTcpNoDelay(true);
             startRequests();
-            copy(server.getInputStream(), this::deliverReply);
+            copy(server.getInputStream(), new Throttle(relay::bandwidth, this::deliverReply));
           } finally {
             close();
           }
@@ -67,6 +67,7 @@ final class RelayLink {
   }
 
   synchronized void sendToClient(byte[] bytes, int length) throws IOException {
+    relay.countReplyBytes(length);
     int step = relay.isDribbling() ? 1 : length;
     for (int at = 0; at < length; at += step) {
       client.getOutputStream().write(bytes, at, step);
@@ -81,10 +82,16 @@ final class RelayLink {
           if (length < 0) {
             server.shutdownOutput();
           } else {
-            requestTrip.pass(this, length, allowed -> out.write(bytes, 0, allowed));
+            requestTrip.pass(
+                this,
+                length,
+                allowed -> {
+                  relay.countRequestBytes(allowed);
+                  out.write(bytes, 0, allowed);
+                });
           }
         };
-    Sink sink = delay.isZero() ? toServer : delayed(toServer);
+    Sink sink = new Throttle(relay::bandwidth, delay.isZero() ? toServer : delayed(toServer));
     spawn(
         "relay-requests",
         () ->

@@ -67,6 +67,22 @@ class RelayTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void bytesAreCountedAndComeNoFasterThanTheBandwidth(boolean reply) throws IOException {
+    connect(Duration.ZERO);
+    relay.limitBandwidth(800_000);
+    byte[] sent = new byte[5000];
+    new Random(1).nextBytes(sent);
+    long start = System.nanoTime();
+    (reply ? server : client).getOutputStream().write(sent);
+    assertThat((reply ? client : server).getInputStream().readNBytes(sent.length)).isEqualTo(sent);
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThanOrEqualTo(Duration.ofMillis(50));
+    assertThat(relay.replyBytes()).isEqualTo(reply ? sent.length : 0);
+    assertThat(relay.requestBytes()).isEqualTo(reply ? 0 : sent.length);
+  }
+
   @Test
   void requestsInFlightShareOneDelayAndOneRoundTrip() throws Exception {
     connect(Duration.ofMillis(500));

@@ -1,36 +1,49 @@
 package dev.penstock.benchmarks;
 
-import java.io.IOException;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One run of some cases, from starting the server to saving the results. */
-record Benchmark(List<Case> cases, Pace pace, List<String> jvmOptions) {
-  /** Returns whether Penstock and the limit answered rightly. A peer's problem is only reported. */
-  boolean run(Path folder, PrintWriter out) throws IOException, SQLException {
+/** One run of some of a suite's cases, from the set-up to saving the results. */
+record Benchmark(
+    Suite suite, Size size, List<Case> cases, List<String> jvmOptions, @Nullable String host) {
+  /** Returns whether Penstock and the limit answered rightly. */
+  boolean run(Path folder, PrintWriter out) throws Exception {
     Files.createDirectories(folder);
-    var report = new Report(folder);
-    var progress =
-        new Progress(cases.stream().mapToInt(row -> row.contenders().size() + pace.turns()).sum());
+    Programs.extraJvmOptions = jvmOptions;
     boolean sound = true;
-    boolean tls =
-        cases.stream().flatMap(row -> row.contenders().stream()).anyMatch(Contender::usesTls);
-    try (var database = new Database(tls);
-        var harness = new Harness(database, pace, jvmOptions)) {
-      Files.write(
-          folder.resolve("environment.txt"), Environment.describe(database, pace, jvmOptions));
-      harness.warmUp(cases, progress);
-      for (Case row : cases) {
-        List<Score> scores = harness.measure(row, progress);
-        out.print(report.add(row, scores));
+    try (var stage = new Stage(size, cases, host);
+        var harness = new Harness(suite, stage)) {
+      System.err.println("Setting up " + suite.name());
+      suite.setUp(stage);
+      Environment environment = Environment.of(stage);
+      Files.write(folder.resolve("environment.txt"), environment.describe(this));
+      var results = new Results(folder.resolve("results.csv"), suite.name(), environment);
+      harness.warmUp();
+      for (List<Case> group : groups()) {
+        List<Score> scores = harness.measure(group);
+        for (Case row : group) {
+          List<Score> own = scores.stream().filter(score -> score.row.equals(row)).toList();
+          results.add(own);
+          out.println(ScoreTable.of(row, own));
+        }
         out.flush();
-        sound &= scores.stream().allMatch(score -> score.isRanked() || score.contender.isPeer());
+        sound &= scores.stream().noneMatch(Score::failsTheRun);
       }
     }
-    out.println("Saved in " + folder);
     return sound;
+  }
+
+  private Collection<List<Case>> groups() {
+    return cases.stream()
+        .collect(groupingBy(row -> row.group, LinkedHashMap::new, toList()))
+        .values();
   }
 }

@@ -1,103 +1,123 @@
 package dev.penstock.benchmarks;
 
-import dev.penstock.benchmarks.client.AdbaClient;
-import dev.penstock.benchmarks.client.Address;
-import dev.penstock.benchmarks.client.Client;
-import dev.penstock.benchmarks.client.DatabaseClient;
-import dev.penstock.benchmarks.client.JdbcClient;
-import dev.penstock.benchmarks.client.JdbcClient.Mode;
-import dev.penstock.benchmarks.client.LimitClient;
-import dev.penstock.benchmarks.client.LimitClient.Waiting;
-import dev.penstock.benchmarks.client.R2dbcClient;
-import dev.penstock.benchmarks.client.VertxClient;
+import java.io.File;
 import java.io.IOException;
-import java.sql.SQLException;
-import java.time.Duration;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Who takes part, and with which settings. */
-enum Contender {
-  /** Penstock through ADBA. */
-  PENSTOCK,
-  /** Penstock with a timeout on every operation. */
-  PENSTOCK_TIMEOUT,
-  PENSTOCK_TLS,
-  /** The everyday API, reading rows by hand and storing by a batch. */
-  PENSTOCK_DATABASE,
-  PENSTOCK_RECORDS,
-  PENSTOCK_COPY,
-  /** The everyday API with its default pool. */
-  PENSTOCK_POOL,
-  /** The same, while a slow query runs. */
-  PENSTOCK_POOL_SLOW,
-  PGJDBC,
-  PGJDBC_REWRITE,
-  PGJDBC_COPY,
-  VERTX,
-  VERTX_TLS,
-  R2DBC,
-  PGADBA,
-  LIMIT;
+/** Who takes part. All entries of one name share one JVM. */
+public final class Contender {
+  final Role role;
+  final List<String> jvmOptions;
 
-  private static final String IN_TEXT = ", text";
+  private final String name;
+  private final String artifact;
+  private final String ownJars;
 
-  boolean isPeer() {
-    return !name().startsWith(PENSTOCK.name()) && this != LIMIT;
+  private Contender(
+      String name, Role role, String artifact, List<String> jvmOptions, String ownJars) {
+    this.name = name;
+    this.role = role;
+    this.artifact = artifact;
+    this.jvmOptions = jvmOptions;
+    this.ownJars = ownJars;
   }
 
-  boolean usesTls() {
-    return this == PENSTOCK_TLS || this == VERTX_TLS;
+  public static Contender penstock(String name) {
+    return new Contender(name, Role.PENSTOCK, "penstock-driver", List.of(), "");
   }
 
-  /** The settings to measure in a case, of which the fastest is reported. */
-  List<String> settings(Load load) {
-    if (this == LIMIT) {
-      // A long reply comes fastest if the server never has to wake the reader.
-      return load.reads()
-          ? Stream.of(Waiting.SPIN, Waiting.LONG_PAUSE)
-              .flatMap(waiting -> Stream.of(waiting.name(), waiting + IN_TEXT))
-              .toList()
-          : Stream.of(Waiting.values()).map(Enum::name).toList();
+  /** Another Java driver, whose version is that of this artifact's jar. */
+  public static Contender peer(String name, String artifactId) {
+    return new Contender(name, Role.PEER, artifactId, List.of(), "");
+  }
+
+  /** A client that is not Java. Its suite tells {@link Stage#version} the version. */
+  public static Contender reference(String name) {
+    return new Contender(name, Role.REFERENCE, "", List.of(), "");
+  }
+
+  /** A bare socket, which shows what the server allows. */
+  public static Contender limit() {
+    return new Contender("limit", Role.LIMIT, "", List.of(), "");
+  }
+
+  /** Returns a copy whose JVM gets these options after the harness's own. */
+  public Contender jvmOptions(String... options) {
+    return new Contender(name, role, artifact, List.of(options), ownJars);
+  }
+
+  /** Returns a copy whose JVM alone sees the jars in this folder of {@code target}, and first. */
+  public Contender ownJars(String folder) {
+    return new Contender(name, role, artifact, jvmOptions, folder);
+  }
+
+  /** Returns a copy under another name, and so with another JVM. */
+  public Contender named(String other) {
+    return new Contender(other, role, artifact, jvmOptions, ownJars);
+  }
+
+  /** Enters a case from a long-lived JVM, which is warmed up first. */
+  public Entry inJvm(Opener opener, String... settings) {
+    return new Entry(this, true, opener, List.of(settings));
+  }
+
+  /** Enters a case with a runner that lives in the harness, and starts a process for each turn. */
+  public Entry asProcess(Opener opener, String... settings) {
+    return new Entry(this, false, opener, List.of(settings));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  List<String> classPath() throws IOException {
+    var entries = new ArrayList<String>();
+    Path folder = Programs.target().resolve(ownJars);
+    if (!ownJars.isEmpty() && Files.isDirectory(folder)) {
+      try (Stream<Path> jars = Files.list(folder)) {
+        jars.sorted().forEach(jar -> entries.add(jar.toString()));
+      }
     }
-    return this == PGJDBC && load.reads() ? List.of("", Mode.CURSOR.name()) : List.of("");
+    entries.addAll(List.of(Programs.CLASS_PATH.split(File.pathSeparator, -1)));
+    return entries;
   }
 
-  List<String> jvmOptions() {
-    String noLeakTracking = "-Dio.netty.leakDetection.level=disabled";
-    return switch (this) {
-      case VERTX, VERTX_TLS -> List.of(noLeakTracking, "-Dvertx.disableContextTimings=true");
-      case R2DBC -> List.of(noLeakTracking);
-      default -> List.of();
-    };
+  Optional<String> jarVersion() throws IOException {
+    Pattern jar = Pattern.compile(Pattern.quote(artifact) + "-(\\d.*)\\.jar");
+    return classPath().stream()
+        .map(entry -> jar.matcher(new File(entry).getName()))
+        .filter(Matcher::matches)
+        .map(match -> match.group(1))
+        .findFirst();
   }
 
-  Client connect(Address address, String setting) throws IOException, SQLException {
-    return switch (this) {
-      case PENSTOCK, PENSTOCK_TLS -> AdbaClient.penstock(address, usesTls(), null);
-      case PENSTOCK_TIMEOUT -> AdbaClient.penstock(address, false, Duration.ofSeconds(10));
-      case PENSTOCK_DATABASE -> DatabaseClient.byHand(address);
-      case PENSTOCK_RECORDS -> DatabaseClient.mapping(address);
-      case PENSTOCK_COPY -> DatabaseClient.copying(address);
-      case PENSTOCK_POOL -> DatabaseClient.pooled(address, false);
-      case PENSTOCK_POOL_SLOW -> DatabaseClient.pooled(address, true);
-      case PGJDBC ->
-          new JdbcClient(address, setting.isEmpty() ? Mode.PLAIN : Mode.valueOf(setting));
-      case PGJDBC_REWRITE -> new JdbcClient(address, Mode.REWRITE);
-      case PGJDBC_COPY -> new JdbcClient(address, Mode.COPY);
-      case VERTX, VERTX_TLS -> new VertxClient(address, usesTls());
-      case R2DBC -> new R2dbcClient(address);
-      case PGADBA -> AdbaClient.pgAdba(address);
-      case LIMIT ->
-          new LimitClient(
-              address, Waiting.valueOf(setting.replace(IN_TEXT, "")), setting.endsWith(IN_TEXT));
-    };
-  }
-
-  /** The name on the command line and in results. */
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return name;
+  }
+
+  enum Role {
+    PENSTOCK,
+    PEER,
+    REFERENCE,
+    LIMIT;
+
+    /** Whether a problem is this project's fault. */
+    boolean isOurs() {
+      return this == PENSTOCK || this == LIMIT;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 }

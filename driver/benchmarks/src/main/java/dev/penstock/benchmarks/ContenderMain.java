@@ -3,20 +3,16 @@ package dev.penstock.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.benchmarks.client.Address;
-import dev.penstock.benchmarks.client.Client;
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /**
- * A contender's JVM. It obeys the commands that {@link ContenderProcess} writes, one to a line, and
+ * A contender's JVM. It obeys the commands that {@link ContenderJvm} writes, one to a line, and
  * ends when they do, so it cannot outlive the harness.
  */
 final class ContenderMain {
@@ -25,66 +21,72 @@ final class ContenderMain {
 
   static final String PROBLEM = "@problem ";
 
-  private final Meter meter = new Meter();
-  private final Contender contender;
-  private final Map<String, Client> clientsBySetting = new HashMap<>();
+  private final List<Case> cases;
+  private final String contender;
+  private final List<Runner> runners = new ArrayList<>();
 
-  private ContenderMain(Contender contender) {
+  private ContenderMain(List<Case> cases, String contender) {
+    this.cases = cases;
     this.contender = contender;
   }
 
-  public static void main(String[] args) {
-    var jvm = new ContenderMain(Contender.valueOf(args[0]));
-    new BufferedReader(new InputStreamReader(System.in, UTF_8))
-        .lines()
-        .forEach(command -> System.out.println(jvm.reply(command.split("\t", -1))));
-    System.exit(0);
+  /** Takes the suite's class, the size and the contender's name. */
+  public static void main(String[] args) throws ReflectiveOperationException {
+    Suite suite = Class.forName(args[0]).asSubclass(Suite.class).getConstructor().newInstance();
+    var jvm = new ContenderMain(suite.cases(Size.valueOf(args[1])), args[2]);
+    var replies = new PrintStream(System.out, true, UTF_8);
+    try {
+      new BufferedReader(new InputStreamReader(System.in, UTF_8))
+          .lines()
+          .forEach(command -> replies.println(jvm.reply(command.split("\t", -1))));
+    } finally {
+      // A driver's threads would keep the JVM alive.
+      System.exit(0);
+    }
   }
 
   private String reply(String[] command) {
     try {
       return DONE
           + switch (command[0]) {
-            case "connect" ->
-                connect(
-                    new Address(command[1], Integer.parseInt(command[2]), command[3], command[4]),
-                    command[5]);
-            case "turn" ->
-                turn(
-                    new Load(
-                        Workload.valueOf(command[1]),
-                        Integer.parseInt(command[2]),
-                        Boolean.parseBoolean(command[3]),
-                        Integer.parseInt(command[4])),
-                    Duration.parse(command[5]),
+            case "open" ->
+                open(
+                    command[1],
+                    new Address(command[2], Integer.parseInt(command[3]), command[4], command[5]),
                     command[6]);
-            case "compiling" ->
-                String.valueOf(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
-            case "disconnect" -> disconnect();
+            case "turn" ->
+                runners.get(Integer.parseInt(command[1])).turn(Duration.parse(command[2])).toLine();
+            case "close" -> close(Integer.parseInt(command[1]));
+            case "compiling" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             default -> throw new IllegalArgumentException("Unknown command " + command[0]);
           };
-    } catch (Exception e) {
-      String problem = PROBLEM + (e instanceof Problem ? e.getMessage() : "failed: " + e);
-      return problem.replaceAll("\\s+", " ");
+    } catch (Exception | LinkageError | VirtualMachineError e) {
+      return PROBLEM + Problem.describe(e);
     }
   }
 
-  private String connect(Address address, String setting) throws IOException, SQLException {
-    clientsBySetting.put(setting, contender.connect(address, setting));
-    return "";
+  /** Returns the runner's number. */
+  private int open(String caseName, Address address, String setting) throws Exception {
+    Entry own =
+        cases.stream()
+            .filter(row -> row.name().equals(caseName))
+            .flatMap(row -> row.entries.stream())
+            .filter(entry -> entry.name().equals(contender))
+            .findFirst()
+            .orElseThrow();
+    runners.add(own.opener().open(address, setting));
+    return runners.size() - 1;
   }
 
-  private String disconnect() throws Exception {
-    List<Client> open = List.copyOf(clientsBySetting.values());
-    clientsBySetting.clear();
-    for (Client client : open) {
-      client.close();
-    }
+  /** Also lets go of the runner, whose data would burden the heap in later cases. */
+  private String close(int number) throws Exception {
+    runners
+        .set(
+            number,
+            length -> {
+              throw new IllegalStateException("This runner is closed");
+            })
+        .close();
     return "";
-  }
-
-  private String turn(Load load, Duration length, String setting)
-      throws Problem, InterruptedException {
-    return meter.turn(Objects.requireNonNull(clientsBySetting.get(setting)), load, length).toLine();
   }
 }

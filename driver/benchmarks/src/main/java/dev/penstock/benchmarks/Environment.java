@@ -1,7 +1,6 @@
 package dev.penstock.benchmarks;
 
 import com.sun.management.OperatingSystemMXBean;
-import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -10,40 +9,57 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Locale;
+import java.util.Map;
 
-/** The machine and versions behind a run, as "key: value" lines. */
-final class Environment {
-  private static final Pattern CONTENDER_JAR =
-      Pattern.compile(
-          "(penstock-driver|postgresql|vertx-pg-client|r2dbc-postgresql|pgadba)-(\\d.*)\\.jar");
+/**
+ * The machine and versions behind a run.
+ *
+ * @param versions by contender; empty where there is none
+ */
+record Environment(String machine, String server, Map<String, String> versions) {
+  private static final OperatingSystemMXBean SYSTEM =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
-  private Environment() {}
-
-  static List<String> describe(Database database, Pace pace, List<String> jvmOptions)
-      throws IOException, SQLException {
-    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-    var lines = new ArrayList<String>();
-    lines.add("date: " + Instant.now().truncatedTo(ChronoUnit.SECONDS));
-    lines.add("system: " + system.getName() + " " + system.getVersion() + " " + system.getArch());
-    lines.add("processor: " + processor());
-    lines.add("cores: " + system.getAvailableProcessors());
-    lines.add("memory: " + (system.getTotalMemorySize() >> 20) + " MB");
-    lines.add("java: " + System.getProperty("java.vm.name") + " " + Runtime.version());
-    lines.add("server: PostgreSQL " + database.version());
-    for (String entry : ContenderProcess.classPath(Contender.PGADBA)) {
-      Matcher jar = CONTENDER_JAR.matcher(new File(entry).getName());
-      if (jar.matches()) {
-        lines.add(
-            (jar.group(1).equals("postgresql") ? "pgjdbc" : jar.group(1)) + ": " + jar.group(2));
+  static Environment of(Stage stage) throws IOException, SQLException {
+    var versions = new LinkedHashMap<String, String>();
+    for (Case row : stage.cases()) {
+      for (Entry entry : row.entries) {
+        versions.put(entry.name(), stage.versionOf(entry.contender()));
       }
     }
-    lines.add("warm-up: " + pace.warmUp().toMillis() + " ms a contender");
+    String machine =
+        String.join(
+            ", ",
+            processor(),
+            SYSTEM.getAvailableProcessors() + " cores",
+            SYSTEM.getName() + " " + SYSTEM.getVersion() + " " + SYSTEM.getArch(),
+            System.getProperty("java.vm.name") + " " + Runtime.version());
+    return new Environment(machine, stage.serverVersion(), versions);
+  }
+
+  /** As "key: value" lines. */
+  List<String> describe(Benchmark run) {
+    Pace pace = run.suite().pace(run.size());
+    var lines = new ArrayList<String>();
+    lines.add("date: " + Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    lines.add("suite: " + run.suite().name());
+    lines.add("size: " + run.size().name().toLowerCase(Locale.ROOT));
+    lines.add("machine: " + machine);
+    lines.add("memory: " + (SYSTEM.getTotalMemorySize() >> 20) + " MB");
+    lines.add("server: PostgreSQL " + server);
+    versions.forEach(
+        (contender, version) -> {
+          if (!version.isEmpty()) {
+            lines.add(contender + ": " + version);
+          }
+        });
+    lines.add("warm-up: " + pace.warmUp().toMillis() + " ms a JVM");
     lines.add("turns: " + pace.turns() + " of " + pace.turn().toMillis() + " ms");
-    if (!jvmOptions.isEmpty()) {
-      lines.add("extra JVM options: " + String.join(" ", jvmOptions));
+    if (!run.jvmOptions().isEmpty()) {
+      lines.add("extra JVM options: " + String.join(" ", run.jvmOptions()));
     }
     return lines;
   }
@@ -55,6 +71,6 @@ final class Environment {
         .filter(line -> line.startsWith("model name"))
         .map(line -> line.replaceFirst(".*?: *", ""))
         .findFirst()
-        .orElse("unknown");
+        .orElse("unknown processor");
   }
 }

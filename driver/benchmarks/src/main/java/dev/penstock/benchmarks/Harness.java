@@ -1,176 +1,162 @@
 package dev.penstock.benchmarks;
 
-import dev.penstock.benchmarks.client.Address;
-import dev.penstock.benchmarks.client.Table;
-import dev.penstock.testkit.Relay;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs cases. Contenders take short turns, one at a time, so that drift hits them all alike. */
 final class Harness implements AutoCloseable {
-  private final Database database;
-  private final Pace pace;
-  private final List<String> jvmOptions;
-  private final Map<Contender, ContenderProcess> processes = new EnumMap<>(Contender.class);
+  /** After a third of the turns, a setting this far behind its entry's best is given up. */
+  private static final double HOPELESS = 0.8;
 
-  Harness(Database database, Pace pace, List<String> jvmOptions) {
-    this.database = database;
-    this.pace = pace;
-    this.jvmOptions = jvmOptions;
+  private static final int FEWEST_TURNS_TO_JUDGE = 2;
+
+  private final Suite suite;
+  private final Stage stage;
+  private final Pace pace;
+  private final Progress progress;
+  private final Map<String, ContenderJvm> jvms = new HashMap<>();
+
+  Harness(Suite suite, Stage stage) {
+    this.suite = suite;
+    this.stage = stage;
+    pace = suite.pace(stage.size());
+    progress =
+        new Progress(
+            scores(stage.cases())
+                .mapToInt(score -> turns(score.row) + (score.entry.inJvm() ? 2 : 0))
+                .sum());
   }
 
   /**
-   * Fills the tables, and runs every case unmeasured, so that the JIT has seen all paths before any
-   * is timed. There is no delay here, since a slow link would make too few calls to get them
-   * compiled.
+   * Runs every case unmeasured, so that the JIT has seen all paths before any is timed. There is no
+   * relay here, since a slow link would make too few calls to get them compiled.
    */
-  void warmUp(List<Case> cases, Progress progress) throws IOException, SQLException {
-    for (Case row : cases) {
-      Table table = row.load().workload().table;
-      if (table != null) {
-        database.fill(table, row.load().size());
-      }
-      for (Contender contender : row.contenders()) {
-        progress.step("warming up " + contender + " on " + row.name());
-        long parts =
-            contender.settings(row.load()).size()
-                * cases.stream().filter(other -> other.contenders().contains(contender)).count();
-        for (Score score : emptyScores(contender, row)) {
-          attempt(
-              score,
-              process -> {
-                process.connect(database.address(), score.setting);
-                checkedTurn(score, row.load(), pace.warmUp().dividedBy(parts));
-              });
-        }
-        disconnect(contender);
+  void warmUp() throws Exception {
+    List<Score> all = scores(stage.cases()).filter(score -> score.entry.inJvm()).toList();
+    for (Score score : all) {
+      String name = score.entry.name();
+      progress.step("warming up " + name + " on " + score.row.name());
+      // A tiny run only checks answers, and its measured turns do that.
+      if (stage.size() != Size.TINY) {
+        long parts = all.stream().filter(other -> other.entry.name().equals(name)).count();
+        var player = new Player(score, stage);
+        player.open(jvm(score.entry), false);
+        player.practise(pace.warmUp().dividedBy(parts));
+        player.close();
       }
     }
   }
 
-  /** Returns each contender's score at its fastest setting. */
-  List<Score> measure(Case row, Progress progress) throws IOException, SQLException {
-    var scores = new ArrayList<Score>();
-    row.contenders().forEach(contender -> scores.addAll(emptyScores(contender, row)));
-    Address server = database.address();
-    try (Relay relay = Relay.to(server.host(), server.port(), row.delay())) {
-      Address address = row.delay().isZero() ? server : server.withPort(relay.port());
+  /** Measures a group of cases together. Returns each entry's score at its fastest setting. */
+  List<Score> measure(List<Case> group) throws Exception {
+    List<Score> scores = scores(group).toList();
+    var players = new ArrayList<Player>();
+    try {
+      // JVMs that start together are ready sooner.
       for (Score score : scores) {
-        attempt(
-            score,
-            process -> {
-              process.connect(address, score.setting);
-              settle(score, row.load());
-            });
+        jvm(score.entry);
       }
-      for (int turn = 1; turn <= pace.turns(); turn++) {
-        progress.step(row.name() + ", turn " + turn + " of " + pace.turns());
-        // Nobody always follows the same neighbour, or inherits its leftovers.
-        Collections.shuffle(scores);
-        for (Score score : scores) {
-          attempt(
-              score,
-              process -> {
-                long before = relay.roundTrips();
-                Sample sample = checkedTurn(score, row.load(), pace.turn());
-                score.samples.add(sample.withRoundTrips(relay.roundTrips() - before));
-              });
+      for (Score score : scores) {
+        if (score.entry.inJvm()) {
+          progress.step("settling " + score.entry.name() + " on " + score.row.name());
         }
+        var player = new Player(score, stage);
+        players.add(player);
+        player.open(jvm(score.entry), score.row.isRelayed());
+        player.settle(pace);
       }
-      for (Contender contender : row.contenders()) {
-        disconnect(contender);
+      takeTurns(players, scores);
+    } finally {
+      players.forEach(Player::close);
+    }
+    List<Score> best = scores.stream().filter(score -> score.equals(best(score, scores))).toList();
+    for (Score score : best) {
+      if (score.row.countsWireBytes && !score.row.isRelayed()) {
+        var player = new Player(score, stage);
+        player.open(jvm(score.entry), true);
+        player.practise(Duration.ZERO);
+        player.countWireBytes();
+        player.close();
       }
     }
-    return row.contenders().stream().map(contender -> best(contender, scores)).toList();
+    return best;
   }
 
   @Override
   public void close() {
-    processes.values().forEach(ContenderProcess::close);
+    jvms.values().parallelStream().forEach(ContenderJvm::close);
   }
 
-  private static List<Score> emptyScores(Contender contender, Case row) {
-    return contender.settings(row.load()).stream()
-        .map(setting -> new Score(contender, setting))
-        .toList();
-  }
-
-  /** A problem at any setting outweighs every rate. */
-  private static Score best(Contender contender, List<Score> scores) {
-    return scores.stream()
-        .filter(score -> score.contender == contender)
-        .max(
-            Comparator.comparingDouble(
-                score -> score.isRanked() ? score.medianRate() : Double.POSITIVE_INFINITY))
-        .orElseThrow();
-  }
-
-  /** Runs unmeasured turns: one to log in and prepare, and more while the JIT is still busy. */
-  private void settle(Score score, Load load) throws IOException, SQLException, Problem {
-    ContenderProcess process = process(score.contender);
-    for (int turn = 0; turn < 2 * pace.turns(); turn++) {
-      Duration before = process.timeCompiling();
-      checkedTurn(score, load, pace.turn());
-      if (process.timeCompiling().minus(before).compareTo(pace.turn().dividedBy(10)) < 0) {
-        return;
+  private void takeTurns(List<Player> players, List<Score> scores) throws Exception {
+    var playing = new ArrayList<Player>(players);
+    for (int turn = 1; !playing.isEmpty(); turn++) {
+      // Nobody always follows the same neighbour, or inherits its leftovers.
+      Collections.shuffle(playing);
+      for (Player player : playing) {
+        Case row = player.score.row;
+        progress.step(row.name() + ", turn " + turn + " of " + turns(row));
+        player.takeTurn(pace.turn());
+      }
+      for (Player player : List.copyOf(playing)) {
+        int left = turns(player.score.row) - turn;
+        if (left == 0 || isOut(player.score, scores)) {
+          playing.remove(player);
+          progress.skip(left);
+        }
       }
     }
   }
 
-  private Sample checkedTurn(Score score, Load load, Duration length)
-      throws IOException, SQLException, Problem {
-    Sample sample = process(score.contender).turn(load, length, score.setting);
-    long requests = sample.units() / load.size();
-    int valuesStored = load.workload().valuesStored(load.size());
-    if (valuesStored > 0) {
-      database.verifyStored(requests * valuesStored);
-      database.clear();
-    } else if (load.workload() == Workload.STORE) {
-      database.verifyRecords(load.size(), requests);
-      database.clear();
-    }
-    return sample;
+  private boolean isOut(Score score, List<Score> scores) {
+    Score best = best(score, scores);
+    return best.hasProblem()
+        || (score.samples.size() >= Math.max(FEWEST_TURNS_TO_JUDGE, turns(score.row) / 3)
+            && score.rate(1) < HOPELESS * best.medianRate());
   }
 
-  /** Runs a step for a contender that is still in the case. A problem takes it out. */
-  private void attempt(Score score, Step step) throws IOException, SQLException {
-    if (!score.isRanked()) {
-      return;
-    }
-    try {
-      step.run(process(score.contender));
-    } catch (Problem problem) {
-      score.problem = problem.getMessage();
-      database.endOpenTransactions();
-      database.clear();
-    }
+  /** The best setting of a score's entry. A problem at any setting outweighs every rate. */
+  private static Score best(Score own, List<Score> scores) {
+    return scores.stream()
+        .filter(score -> score.row.equals(own.row) && score.entry.equals(own.entry))
+        .max(
+            Comparator.comparing(Score::hasProblem)
+                .thenComparingInt(score -> score.samples.size())
+                .thenComparingDouble(score -> score.samples.isEmpty() ? 0 : score.medianRate()))
+        .orElseThrow();
   }
 
-  private void disconnect(Contender contender) throws IOException {
-    try {
-      process(contender).disconnect();
-    } catch (Problem problem) {
-      System.err.println(contender + " could not disconnect: " + problem.getMessage());
+  private static Stream<Score> scores(List<Case> cases) {
+    var scores = Stream.<Score>builder();
+    for (Case row : cases) {
+      for (Entry entry : row.entries) {
+        entry.settings().forEach(setting -> scores.add(new Score(row, entry, setting)));
+      }
     }
+    return scores.build();
   }
 
-  private ContenderProcess process(Contender contender) throws IOException {
-    ContenderProcess process = processes.get(contender);
-    if (process == null) {
-      process = new ContenderProcess(contender, jvmOptions);
-      processes.put(contender, process);
-    }
-    return process;
+  private int turns(Case row) {
+    return row.turns.orElse(pace.turns());
   }
 
-  private interface Step {
-    void run(ContenderProcess process) throws IOException, SQLException, Problem;
+  /** The entry's JVM, which is started anew if it has died, or null if the entry has none. */
+  private @Nullable ContenderJvm jvm(Entry entry) throws IOException {
+    if (!entry.inJvm()) {
+      return null;
+    }
+    ContenderJvm jvm = jvms.get(entry.name());
+    if (jvm == null || !jvm.isAlive()) {
+      jvm = new ContenderJvm(suite, stage.size(), entry.contender());
+      jvms.put(entry.name(), jvm);
+    }
+    return jvm;
   }
 }

@@ -2,9 +2,7 @@ package dev.penstock.benchmarks;
 
 import dev.penstock.benchmarks.soak.Soak;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -12,8 +10,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,19 +29,18 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     sortSynopsis = false,
     description =
-        "Compares Penstock with other drivers, and with the limit that a bare socket reaches, on a throwaway PostgreSQL. A run of echo takes about four minutes, and one of data about ten.")
+        "Compares Penstock with other clients on a throwaway PostgreSQL. A suite takes about three minutes.")
 final class Main implements Callable<Integer> {
+  private final Map<String, Suite> suites = suites();
   private final CommandLine commandLine;
 
-  @Parameters(
-      paramLabel = "SUITE",
-      description = "The suite to run: echo, data or tls. See also soak --help.")
-  private String suite = "";
+  @Parameters(paramLabel = "SUITE", description = "One of the suites below.")
+  private String suiteName = "";
 
-  @Option(names = "--quick", description = "Take a few short turns, for rough figures.")
+  @Option(names = "--quick", description = "Take under two minutes, for rough figures.")
   private boolean quick;
 
-  @Option(names = "--full", description = "Take 20 to 30 minutes, for steadier figures.")
+  @Option(names = "--full", description = "Use the studies' own sizes, and take many more turns.")
   private boolean full;
 
   @Option(
@@ -52,15 +53,24 @@ final class Main implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "CONTENDER",
-      description = "Run only these of: ${COMPLETION-CANDIDATES}.")
-  private List<Contender> only = new ArrayList<>();
+      description = "Run only these contenders. A * stands for any text.")
+  private List<String> only = new ArrayList<>();
 
   @Option(
       names = "--case",
       split = ",",
       paramLabel = "NAME",
-      description = "Run only these of the cases below.")
+      description = "Run only these cases. A * stands for any text.")
   private List<String> caseNames = new ArrayList<>();
+
+  @Option(names = "--list", description = "List the cases and their contenders, and run nothing.")
+  private boolean list;
+
+  @Option(
+      names = "--host",
+      paramLabel = "SERVER",
+      description = "The remote server of the interfaces suite, in place of a relay.")
+  private @Nullable String host;
 
   @Option(
       names = "--jvm-option",
@@ -68,6 +78,9 @@ final class Main implements Callable<Integer> {
       description =
           "Pass an option, such as a profiler's, to each contender's JVM. May be repeated.")
   private List<String> jvmOptions = new ArrayList<>();
+
+  @Option(names = "--no-report", description = "Save results.csv, but make no report or plots.")
+  private boolean noReport;
 
   @Option(
       names = {"-h", "--help"},
@@ -80,15 +93,7 @@ final class Main implements Callable<Integer> {
     commandLine
         .getCommandSpec()
         .usageMessage()
-        .footer(
-            Suites.BY_NAME.entrySet().stream()
-                .map(
-                    entry ->
-                        "%nCases of "
-                            + entry.getKey()
-                            + ": "
-                            + String.join(", ", names(entry.getValue())))
-                .toArray(String[]::new));
+        .footer("%nSuites: " + String.join(", ", suites.keySet()) + ". See also soak --help.");
   }
 
   public static void main(String[] args) {
@@ -103,35 +108,74 @@ final class Main implements Callable<Integer> {
     return new Main().commandLine;
   }
 
+  static Map<String, Suite> suites() {
+    var byName = new TreeMap<String, Suite>();
+    ServiceLoader.load(Suite.class).forEach(suite -> byName.put(suite.name(), suite));
+    return byName;
+  }
+
   @Override
-  public Integer call() {
+  public Integer call() throws InterruptedException {
     if (quick && full) {
       throw new ParameterException(commandLine, "Give --quick or --full, not both.");
     }
-    var benchmark =
-        new Benchmark(
-            chosenCases(), quick ? Pace.QUICK : full ? Pace.FULL : Pace.DEFAULT, jvmOptions);
+    Suite suite = suites.get(suiteName);
+    if (suite == null) {
+      throw unknown("suite", suiteName, suites.keySet());
+    }
+    Size size = quick ? Size.QUICK : full ? Size.FULL : Size.DEFAULT;
+    List<Case> cases = chosen(suite.cases(size));
+    if (list) {
+      cases.forEach(
+          row -> commandLine.getOut().println(row.name() + ": " + contenders(List.of(row))));
+      return 0;
+    }
     String time =
         LocalDateTime.now(ZoneId.systemDefault())
             .format(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss"));
-    Path folder = out == null ? Path.of("results", suite + "-" + time) : out;
+    Path folder = Objects.requireNonNullElse(out, Path.of("results", suiteName + "-" + time));
+    boolean sound;
     try {
-      return benchmark.run(folder, commandLine.getOut()) ? 0 : 1;
-    } catch (IOException | SQLException | UncheckedIOException e) {
+      sound = new Benchmark(suite, size, cases, jvmOptions, host).run(folder, commandLine.getOut());
+    } catch (Exception e) {
       commandLine.getErr().println("The run stopped early: " + e);
       return 1;
     }
+    commandLine.getOut().println("Saved in " + folder);
+    if (!noReport) {
+      report(folder);
+    }
+    return sound ? 0 : 1;
   }
 
-  private List<Case> chosenCases() {
-    requireKnown("suite", suite, Suites.BY_NAME.keySet());
-    List<Case> all = Objects.requireNonNull(Suites.BY_NAME.get(suite));
-    caseNames.forEach(name -> requireKnown("case", name, names(all)));
+  /** The measurements stand without their report, so a missing R does not fail the run. */
+  private void report(Path folder) throws InterruptedException {
+    String script = Programs.project().resolve("analysis/report").toString();
+    var report = new ProcessBuilder(script, folder.toAbsolutePath().toString());
+    String failure;
+    try {
+      int status = report.inheritIO().start().waitFor();
+      if (status == 0) {
+        return;
+      }
+      failure = "it ended with status " + status;
+    } catch (IOException e) {
+      failure = e.toString();
+    }
+    commandLine
+        .getErr()
+        .printf(
+            "The report, which needs R, was not made: %s. To make it later, run:%n  %s%n",
+            failure, String.join(" ", report.command()));
+  }
+
+  private List<Case> chosen(List<Case> all) {
+    requireKnown("case", caseNames, all.stream().map(Case::name).toList());
+    requireKnown("contender", only, contenders(all));
+    all.forEach(row -> row.entries.removeIf(entry -> !isChosen(entry.name(), only)));
     List<Case> chosen =
         all.stream()
-            .filter(row -> caseNames.isEmpty() || caseNames.contains(row.name()))
-            .map(row -> row.without(contender -> !only.isEmpty() && !only.contains(contender)))
-            .filter(row -> !row.contenders().isEmpty())
+            .filter(row -> isChosen(row.name(), caseNames) && !row.entries.isEmpty())
             .toList();
     if (chosen.isEmpty()) {
       throw new ParameterException(
@@ -140,14 +184,28 @@ final class Main implements Callable<Integer> {
     return chosen;
   }
 
-  private void requireKnown(String kind, String name, Collection<String> known) {
-    if (!known.contains(name)) {
-      throw new ParameterException(
-          commandLine, "Unknown " + kind + " '" + name + "'. Choose from " + known + ".");
+  private void requireKnown(String kind, List<String> patterns, List<String> known) {
+    for (String pattern : patterns) {
+      if (known.stream().noneMatch(name -> matches(name, pattern))) {
+        throw unknown(kind, pattern, known);
+      }
     }
   }
 
-  private static List<String> names(List<Case> cases) {
-    return cases.stream().map(Case::name).toList();
+  private ParameterException unknown(String kind, String name, Collection<String> known) {
+    return new ParameterException(
+        commandLine, "Unknown " + kind + " '" + name + "'. Choose from " + known + ".");
+  }
+
+  private static boolean isChosen(String name, List<String> patterns) {
+    return patterns.isEmpty() || patterns.stream().anyMatch(pattern -> matches(name, pattern));
+  }
+
+  private static boolean matches(String name, String pattern) {
+    return name.matches(Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
+  }
+
+  private static List<String> contenders(List<Case> cases) {
+    return cases.stream().flatMap(row -> row.entries.stream()).map(Entry::name).distinct().toList();
   }
 }

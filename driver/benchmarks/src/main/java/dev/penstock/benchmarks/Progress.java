@@ -24,4 +24,8 @@ final class Progress {
     }
     done++;
   }
+
+  void skip(int unneeded) {
+    done += unneeded;
+  }
 }

@@ -1,59 +1,65 @@
 package dev.penstock.benchmarks;
 
-import java.util.stream.Stream;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
- * What one turn did and cost. CPU time and allocation are those of the contender's whole JVM.
+ * What one turn did and cost.
  *
- * @param medianNanos the median latency of its requests, or zero where it is not recorded
- * @param slowestNanos likewise, the highest
+ * @param figures those that were measured; a cost is the whole turn's
  */
-record Sample(
-    long units,
-    long nanos,
-    long cpuNanos,
-    long allocatedBytes,
-    long roundTrips,
-    long medianNanos,
-    long slowestNanos) {
-  /** Reads what {@link #toLine} wrote. */
-  static Sample ofLine(String line) {
-    long[] figures = Stream.of(line.split(" ", -1)).mapToLong(Long::parseLong).toArray();
-    return new Sample(figures[0], figures[1], figures[2], figures[3], 0, figures[4], figures[5]);
+public record Sample(long units, long nanos, Map<Figure, Long> figures) {
+  public static Sample of(long units, long nanos) {
+    return new Sample(units, nanos, Map.of());
   }
 
-  /** All that a contender's JVM knows, which is not the round trips. */
+  public Sample with(Figure figure, long total) {
+    var all = new EnumMap<Figure, Long>(Figure.class);
+    all.putAll(figures);
+    all.put(figure, total);
+    return new Sample(units, nanos, all);
+  }
+
+  /** Adds work, costs and counts. Latencies and start-up times do not add up, and are dropped. */
+  public Sample plus(Sample more) {
+    Sample sum = of(units + more.units, nanos + more.nanos);
+    for (Map.Entry<Figure, Long> own : figures.entrySet()) {
+      Figure figure = own.getKey();
+      Long other = more.figures.get(figure);
+      if (other != null && (figure.kind == Figure.Kind.COST || figure.kind == Figure.Kind.COUNT)) {
+        sum = sum.with(figure, own.getValue() + other);
+      }
+    }
+    return sum;
+  }
+
+  /** Reads what {@link #toLine} wrote. */
+  static Sample ofLine(String line) {
+    String[] words = line.split(" ", -1);
+    Sample sample = of(Long.parseLong(words[0]), Long.parseLong(words[1]));
+    for (int i = 2; i < words.length; i += 2) {
+      sample = sample.with(Figure.valueOf(words[i]), Long.parseLong(words[i + 1]));
+    }
+    return sample;
+  }
+
   String toLine() {
-    return units
-        + " "
-        + nanos
-        + " "
-        + cpuNanos
-        + " "
-        + allocatedBytes
-        + " "
-        + medianNanos
-        + " "
-        + slowestNanos;
+    return figures.entrySet().stream()
+        .map(figure -> " " + figure.getKey() + " " + figure.getValue())
+        .collect(Collectors.joining("", units + " " + nanos, ""));
   }
 
   double perSecond() {
     return units * 1e9 / nanos;
   }
 
-  Sample withRoundTrips(long count) {
-    return new Sample(units, nanos, cpuNanos, allocatedBytes, count, medianNanos, slowestNanos);
-  }
-
-  /** Adds work and costs. Latencies do not add up, so they are dropped. */
-  Sample plus(Sample more) {
-    return new Sample(
-        units + more.units,
-        nanos + more.nanos,
-        cpuNanos + more.cpuNanos,
-        allocatedBytes + more.allocatedBytes,
-        roundTrips + more.roundTrips,
-        0,
-        0);
+  /** A figure as its column shows it, or NaN if it was not measured. */
+  double shown(Figure figure) {
+    Long total = figures.get(figure);
+    if (total == null) {
+      return Double.NaN;
+    }
+    return total / figure.scale / (figure.kind == Figure.Kind.COST ? units : 1);
   }
 }

@@ -1,34 +1,31 @@
 package dev.penstock.benchmarks;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One contender's turns at one setting in one case, or the problem that took it out. */
+/** One entry's turns at one setting in one case, or the problem that took it out. */
 final class Score {
-  final Contender contender;
-  final List<Sample> samples = new ArrayList<>();
+  final Case row;
+  final Entry entry;
   final String setting;
+  final List<Sample> samples = new ArrayList<>();
   @Nullable String problem;
 
-  Score(Contender contender, String setting) {
-    this.contender = contender;
+  Score(Case row, Entry entry, String setting) {
+    this.row = row;
+    this.entry = entry;
     this.setting = setting;
   }
 
-  /** Those without a problem, fastest first. */
-  static List<Score> ranking(List<Score> scores) {
-    return scores.stream()
-        .filter(Score::isRanked)
-        .sorted(Comparator.comparingDouble(Score::medianRate).reversed())
-        .toList();
+  boolean hasProblem() {
+    return problem != null;
   }
 
-  boolean isRanked() {
-    return problem == null;
+  /** Another client's problem is only reported. */
+  boolean failsTheRun() {
+    return problem != null && entry.contender().role.isOurs() && !Problem.isAbsence(problem);
   }
 
   double medianRate() {
@@ -40,19 +37,13 @@ final class Score {
     return quantile(Sample::perSecond, quantile);
   }
 
-  /** The median of the turns' median latencies. */
-  double medianNanos() {
-    return quantile(Sample::medianNanos, 0.5);
-  }
-
-  double slowestNanos() {
-    return quantile(Sample::slowestNanos, 1);
-  }
-
-  /** A cost for each unit of work, over all turns: the CPU clock is too coarse for just one. */
-  double each(ToLongFunction<Sample> cost) {
-    return (double) samples.stream().mapToLong(cost).sum()
-        / samples.stream().mapToLong(Sample::units).sum();
+  /** A figure over all turns, or NaN if it was not measured. */
+  double shown(Figure figure) {
+    return switch (figure.kind) {
+      case COST, COUNT -> samples.stream().reduce(Sample::plus).orElseThrow().shown(figure);
+      case TIME -> quantile(sample -> sample.shown(figure), 0.5);
+      case PEAK -> quantile(sample -> sample.shown(figure), 1);
+    };
   }
 
   private double quantile(ToDoubleFunction<Sample> figure, double quantile) {

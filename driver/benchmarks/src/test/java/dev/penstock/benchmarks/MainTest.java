@@ -4,18 +4,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MainTest {
+  @Test
+  void choosesCasesAndContendersByPattern() {
+    var listed = new StringWriter();
+
+    int status =
+        Main.commandLine()
+            .setOut(new PrintWriter(listed))
+            .execute("echo", "--list", "--case", "*-1*,batch", "--only", "pg*");
+
+    assertThat(status).isZero();
+    assertThat(listed.toString().lines())
+        .containsExactly(
+            "in-flight-1: [pgjdbc, pgadba]",
+            "in-flight-16: [pgjdbc, pgadba]",
+            "batch: [pgjdbc, pgadba]");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "ecco | Unknown suite 'ecco'. Choose from [data, echo, tls]",
+        "ecco | Unknown suite 'ecco'. Choose from [",
         "echo --case batch,big | Unknown case 'big'. Choose from [in-flight-1,",
-        "echo --only mysql | 'mysql'",
+        "echo --only mysql | Unknown contender 'mysql'. Choose from [penstock,",
         "echo --quick --full | not both",
         "echo --only vertx --case timeout-256 | None of [vertx] takes part in [timeout-256]"
       })

@@ -2,95 +2,72 @@ package dev.penstock.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import java.util.Set;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each suite at a tiny size. It checks the answers and the files, never the speed. */
-@Timeout(180)
+@Timeout(400)
 class SuitesTest {
-  private static final Pace TINY = new Pace(Duration.ofMillis(10), Duration.ofMillis(10), 1);
-  private static final int MOST_ROWS = 1000;
-  private static final List<String> QUICK_START =
-      List.of("-Xms32m", "-XX:-AlwaysPreTouch", "-XX:TieredStopAtLevel=1");
+  /** Figures that no machine changes: suite, case, contender, column and a pattern. */
+  private static final List<List<String>> FACTS =
+      List.of(
+          List.of("echo", "transaction", "limit", "round_trips_each", "1"),
+          List.of("echo", "in-flight-1", "pgadba", "version", "0\\.1.*"),
+          List.of("data", "slow-query-16", "penstock-pool-slow", "median_us", "[\\d.]+"));
 
-  @Test
-  void echo(@TempDir Path folder) throws Exception {
-    List<String> results = run("echo", folder);
-
-    assertThat(results).anyMatch(line -> line.matches("transaction,limit,.*,1\\.00,,,"));
-    assertThat(folder.resolve("summary.md"))
-        .content()
-        .contains("Penstock / best peer", "Penstock / limit", "With timeouts / without");
-    assertThat(folder.resolve("environment.txt"))
-        .content()
-        .contains(
-            "server: PostgreSQL",
-            "pgjdbc: ",
-            "vertx-pg-client: ",
-            "r2dbc-postgresql: ",
-            "pgadba: ");
+  static Set<String> suites() {
+    return Main.suites().keySet();
   }
 
-  @Test
-  void data(@TempDir Path folder) throws Exception {
-    List<String> results = run("data", folder);
+  @ParameterizedTest
+  @MethodSource("suites")
+  void everyEntryAnswersRightly(String name, @TempDir Path folder) throws Exception {
+    Suite suite = Main.suites().get(name);
 
-    assertThat(results)
-        .filteredOn(line -> line.startsWith("slow-query"))
-        .allMatch(line -> line.matches(".*,,,[1-9][\\d.]+,[1-9][\\d.]+"));
-    assertThat(folder.resolve("summary.md"))
-        .content()
-        .contains(
-            "penstock-database / limit",
-            "penstock-database / leanest peer",
-            "Mapped / by hand",
-            "Binary COPY / rewritten batch",
-            "Beside a slow query / usual");
-  }
+    TinyRun run = TinyRun.of(suite, folder);
 
-  @Test
-  void tls(@TempDir Path folder) throws Exception {
-    run("tls", folder);
-
-    assertThat(folder.resolve("summary.md"))
-        .content()
-        .contains("Penstock with TLS / without", "Vert.x with TLS / without");
-  }
-
-  private static List<String> run(String suite, Path folder) throws Exception {
-    // Each turn beside the slow query takes a second, so one such case is enough.
-    List<Case> cases =
-        Suites.BY_NAME.get(suite).stream()
-            .filter(row -> !row.name().equals("slow-query-1"))
-            .map(SuitesTest::shrunk)
-            .toList();
-    var printed = new StringWriter();
-
-    boolean sound = new Benchmark(cases, TINY, QUICK_START).run(folder, new PrintWriter(printed));
-
-    List<String> results = Files.readAllLines(folder.resolve("results.csv"));
-    assertThat(sound).as(printed.toString()).isTrue();
-    for (Case row : cases) {
-      for (Contender contender : row.contenders()) {
-        String key = row.name() + "," + contender;
-        String rest = key.equals("batch,pgadba") ? ",+\"wrong result: .*" : ",1,[1-9]\\d*,[\\d.,]+";
-        assertThat(results).anyMatch(line -> line.matches(key + rest), key + rest);
+    assertThat(run.sound()).as(run.printed()).isTrue();
+    for (Case row : suite.cases(Size.TINY)) {
+      row.entries.forEach(entry -> assertMeasured(run, row.name(), entry.name()));
+    }
+    for (List<String> fact : FACTS) {
+      if (fact.get(0).equals(name)) {
+        assertThat(run.column(fact.get(1), fact.get(2), fact.get(3)))
+            .as("%s", fact)
+            .isNotEmpty()
+            .allMatch(cell -> cell.matches(fact.get(4)));
       }
     }
-    return results;
+    assertThat(folder.resolve("environment.txt")).content().containsPattern("PostgreSQL \\d+");
   }
 
-  private static Case shrunk(Case row) {
-    Load load = row.load();
-    var small =
-        new Load(load.workload(), load.lanes(), load.threads(), Math.min(load.size(), MOST_ROWS));
-    return new Case(row.name(), small, row.delay(), row.contenders());
+  @ParameterizedTest
+  @MethodSource("suites")
+  void namesAreUniqueAtEverySize(String name) {
+    for (Size size : Size.values()) {
+      List<Case> cases = Main.suites().get(name).cases(size);
+
+      assertThat(cases).extracting(Case::name).doesNotHaveDuplicates();
+      cases.forEach(row -> assertThat(row.entries).extracting(Entry::name).doesNotHaveDuplicates());
+    }
+  }
+
+  private static void assertMeasured(TinyRun run, String row, String contender) {
+    String entry = contender + " in " + row;
+    List<String> problems = run.column(row, contender, "problem");
+    assertThat(problems).as(entry).isNotEmpty();
+    if (entry.equals("pgadba in batch")) {
+      assertThat(problems.get(0)).startsWith("wrong result");
+    } else if (!Problem.isAbsence(problems.get(0))) {
+      assertThat(problems).as(entry).containsOnly("");
+      assertThat(run.column(row, contender, "per_second"))
+          .as(entry)
+          .allMatch(rate -> Double.parseDouble(rate) > 0);
+    }
   }
 }

@@ -50,9 +50,9 @@ public final class AdbaClient implements Client.Reading {
     session = source.getSession();
   }
 
-  /** Connects Penstock. A timeout, unless null, is set on every echo. */
-  public static Client penstock(Address address, boolean tls, @Nullable Duration timeout) {
-    String url = address.jdbcUrl() + "?sslmode=" + (tls ? "require" : "disable");
+  /** Connects Penstock with a URL's options. A timeout, unless null, is set on every echo. */
+  public static Client penstock(Address address, String options, @Nullable Duration timeout) {
+    String url = address.jdbcUrl() + "?" + options;
     return new AdbaClient(
         "dev.penstock.PenstockDataSourceFactory", url, address.user(), timeout, false);
   }

@@ -1,5 +1,6 @@
 package dev.penstock.benchmarks.client;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,8 @@ public interface Client {
     return false;
   }
 
-  /** Runs before the clock starts. */
-  default void beforeTurn() throws InterruptedException {}
+  /** Runs before the clock starts on a turn of about this length. */
+  default void beforeTurn(Duration length) throws InterruptedException {}
 
   /** Runs after the clock has stopped. */
   default void afterTurn() {}

@@ -4,6 +4,7 @@ import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.api.Query;
 import dev.penstock.api.Row;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -104,7 +105,7 @@ public class DatabaseClient implements Client.Reading, Client.Storing {
   }
 
   private static final class Pooled extends DatabaseClient {
-    private static final double SLOW_SECONDS = 1;
+    private static final long MARGIN_MILLIS = 100;
     private static final long HEAD_START_MILLIS = 20;
 
     private final boolean withSlowQuery;
@@ -116,10 +117,11 @@ public class DatabaseClient implements Client.Reading, Client.Storing {
     }
 
     @Override
-    public void beforeTurn() throws InterruptedException {
+    public void beforeTurn(Duration length) throws InterruptedException {
       if (withSlowQuery) {
+        double seconds = (HEAD_START_MILLIS + length.toMillis() + MARGIN_MILLIS) / 1000.0;
         // With an argument, the pool treats it like any of the short queries.
-        slowQuery = database.sql("select 1 from pg_sleep($1)", SLOW_SECONDS).one(Integer.class);
+        slowQuery = database.sql("select 1 from pg_sleep($1)", seconds).one(Integer.class);
       }
       Thread.sleep(HEAD_START_MILLIS);
     }

@@ -13,7 +13,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** Records to and from pgjdbc, which has no mapping of its own. */
-public final class JdbcRecords {
+final class JdbcRecords {
   private static final int COPY_CHUNK_CHARS = 1 << 16;
   private static final Cells<ResultSet, SQLException> CELLS =
       new Cells<>() {
@@ -61,7 +61,7 @@ public final class JdbcRecords {
   private JdbcRecords() {}
 
   /** Runs a query whose columns are the table's. */
-  public static List<Record> read(PreparedStatement query, Table table) throws SQLException {
+  static List<Record> read(PreparedStatement query, Table table) throws SQLException {
     var records = new ArrayList<Record>();
     try (ResultSet rows = query.executeQuery()) {
       while (rows.next()) {

@@ -30,7 +30,7 @@ public enum Table {
   private static final Map<Integer, List<Mixed>> TO_STORE = new ConcurrentHashMap<>();
 
   /** The columns, as {@code create table} lists them. */
-  public final String columns;
+  final String columns;
 
   final Class<? extends Record> type;
   final String select = "select * from " + this;
@@ -41,18 +41,18 @@ public enum Table {
   }
 
   /** The first records of {@link #MIXED}, made once so that no turn pays for them. */
-  public static List<Mixed> toStore(int rows) {
+  static List<Mixed> toStore(int rows) {
     return TO_STORE.computeIfAbsent(
         rows, count -> MIXED.records(count).map(Mixed.class::cast).toList());
   }
 
   /** Covers every value, in any order of the records. */
-  public static long checksum(Stream<?> records) {
+  static long checksum(Stream<?> records) {
     return records.mapToLong(Object::hashCode).sum();
   }
 
   /** The table's content, which is the same in every JVM. */
-  public Stream<Record> records(int rows) {
+  Stream<Record> records(int rows) {
     return IntStream.range(0, rows).mapToObj(this::make);
   }
 

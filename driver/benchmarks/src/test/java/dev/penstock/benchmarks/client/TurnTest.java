@@ -1,9 +1,8 @@
-package dev.penstock.benchmarks;
+package dev.penstock.benchmarks.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.benchmarks.client.Client;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +34,7 @@ class TurnTest {
               ForkJoinPool.commonPool().execute(() -> answer.accept(value, null));
             });
 
-    assertThat(new Turn(client, load).run(LENGTH, PATIENCE))
+    assertThat(turn(client, load).run(LENGTH, PATIENCE))
         .isEqualTo(sent.size())
         .isGreaterThanOrEqualTo(4);
   }
@@ -43,7 +42,7 @@ class TurnTest {
   @ParameterizedTest
   @MethodSource("loads")
   void findsAWrongAnswer(Load load) {
-    var turn = new Turn(new EchoClient((value, answer) -> answer.accept(value + 1, null)), load);
+    var turn = turn(new EchoClient((value, answer) -> answer.accept(value + 1, null)), load);
 
     assertThatThrownBy(() -> turn.run(LENGTH, PATIENCE)).hasMessageStartingWith("wrong result");
   }
@@ -52,7 +51,7 @@ class TurnTest {
   @MethodSource("loads")
   void findsAFailure(Load load) {
     var turn =
-        new Turn(
+        turn(
             new EchoClient((value, answer) -> answer.accept(null, new IOException("reset"))), load);
 
     assertThatThrownBy(() -> turn.run(LENGTH, PATIENCE)).hasMessageContaining("reset");
@@ -61,9 +60,13 @@ class TurnTest {
   @ParameterizedTest
   @MethodSource("loads")
   void findsAMissingAnswer(Load load) {
-    var turn = new Turn(new EchoClient((value, answer) -> {}), load);
+    var turn = turn(new EchoClient((value, answer) -> {}), load);
 
     assertThatThrownBy(() -> turn.run(LENGTH, LENGTH)).hasMessageStartingWith("no answer");
+  }
+
+  private static Turn turn(Client client, Load load) {
+    return new Turn(load.workload().requests(client, 1), load.lanes(), load.threads(), false);
   }
 
   private record EchoClient(BiConsumer<Integer, Answer> server) implements Client {

@@ -1,6 +1,9 @@
-package dev.penstock.benchmarks;
+package dev.penstock.benchmarks.client;
 
-import dev.penstock.benchmarks.client.Client;
+import dev.penstock.benchmarks.Figure;
+import dev.penstock.benchmarks.Meter;
+import dev.penstock.benchmarks.Problem;
+import dev.penstock.benchmarks.Sample;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -14,27 +17,46 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a client busy for a short time, and checks every answer. */
-final class Turn {
+public final class Turn {
   /** Reused, because a thread that ends takes its count of allocated bytes with it. */
   private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
-  private final Client client;
-  private final Load load;
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private final Requests requests;
   private final boolean threads;
+  private final boolean timed;
   private final List<Lane> lanes;
   private final CountDownLatch busyLanes;
   private final AtomicReference<@Nullable String> problem = new AtomicReference<>();
   private final AtomicReference<@Nullable List<?>> records = new AtomicReference<>();
   private volatile boolean over;
 
-  Turn(Client client, Load load) {
-    this.client = client;
-    this.load = load;
-    threads = load.threads() || client.blocks();
-    // A blocking client has one request in flight, and does best with no threads contending.
-    int count = client.blocks() && !load.threads() ? 1 : load.lanes();
-    lanes = IntStream.range(0, count).mapToObj(Lane::new).toList();
-    busyLanes = new CountDownLatch(count);
+  /**
+   * Lane {@code i} sends the requests {@code i}, {@code i + lanes} and so on, one at a time.
+   *
+   * @param threads whether each lane is a thread that waits; otherwise each answer sends the next
+   * @param timed whether latencies are recorded
+   */
+  public Turn(Requests requests, int lanes, boolean threads, boolean timed) {
+    this.requests = requests;
+    this.threads = threads;
+    this.timed = timed;
+    this.lanes = IntStream.range(0, lanes).mapToObj(Lane::new).toList();
+    busyLanes = new CountDownLatch(lanes);
+  }
+
+  /** Runs the turn once. The sample counts {@code unitsEach} for each request. */
+  public Sample measure(Duration length, int unitsEach) throws Exception {
+    Sample sample = Meter.measure(() -> run(length, PATIENCE) * unitsEach);
+    if (!timed) {
+      return sample;
+    }
+    long[] latencies =
+        lanes.stream().flatMapToLong(lane -> lane.latencies.build()).sorted().toArray();
+    return sample
+        .with(Figure.MEDIAN, latencies[latencies.length / 2])
+        .with(Figure.SLOWEST, latencies[latencies.length - 1]);
   }
 
   /**
@@ -70,9 +92,11 @@ final class Turn {
     return records.getAndSet(null);
   }
 
-  /** Each request's nanoseconds from sending to answer, if the load records them. */
-  long[] sortedLatencies() {
-    return lanes.stream().flatMapToLong(lane -> lane.latencies.build()).sorted().toArray();
+  /** The work of a turn, whose requests are numbered from 0. */
+  public interface Requests {
+    void send(int request, Client.Answer answer);
+
+    int rightAnswer(int request);
   }
 
   /** Sends one request after another. Lanes share no counter, so they never contend. */
@@ -100,11 +124,11 @@ final class Turn {
     }
 
     void send() {
-      if (load.recordsLatency()) {
+      if (timed) {
         sentAt = System.nanoTime();
       }
       try {
-        load.workload().send(client, request(), load.size(), this);
+        requests.send(request(), this);
       } catch (RuntimeException refused) {
         accept(null, refused);
       }
@@ -113,10 +137,10 @@ final class Turn {
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // A lane gets one answer at a time.
     public void accept(@Nullable Integer answer, @Nullable Throwable error) {
-      if (load.recordsLatency()) {
+      if (timed) {
         latencies.add(System.nanoTime() - sentAt);
       }
-      int right = load.workload().rightAnswer(request(), load.size());
+      int right = requests.rightAnswer(request());
       if (error != null) {
         fail("failed: " + error);
       } else if (answer == null || answer != right) {

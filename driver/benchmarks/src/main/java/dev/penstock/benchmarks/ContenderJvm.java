@@ -7,9 +7,6 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,66 +16,55 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The harness's handle on a JVM that runs {@link ContenderMain}. */
-final class ContenderProcess implements AutoCloseable {
+final class ContenderJvm implements AutoCloseable {
   /** A heap that is touched in advance, so that no turn pays for its first use. */
   private static final List<String> JVM_OPTIONS =
       List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
   private final Contender contender;
+  private final int patienceMinutes;
   private final Process process;
   private final PrintWriter commands;
   private final BufferedReader replies;
 
-  ContenderProcess(Contender contender, List<String> extraJvmOptions) throws IOException {
+  ContenderJvm(Suite suite, Size size, Contender contender) throws IOException {
     this.contender = contender;
-    var command = new ArrayList<String>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(JVM_OPTIONS);
-    command.addAll(contender.jvmOptions());
-    command.addAll(extraJvmOptions);
-    command.addAll(
-        List.of(
-            "-cp",
-            String.join(File.pathSeparator, classPath(contender)),
-            ContenderMain.class.getName(),
-            contender.name()));
+    patienceMinutes = size == Size.FULL ? 15 : 2;
+    var options = new ArrayList<String>(JVM_OPTIONS);
+    options.addAll(contender.jvmOptions);
+    List<String> command =
+        Programs.java(
+            ContenderMain.class, options, String.join(File.pathSeparator, contender.classPath()));
+    command.addAll(List.of(suite.getClass().getName(), size.name(), contender.name()));
     process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     commands = new PrintWriter(process.outputWriter(UTF_8), true);
     replies = process.inputReader(UTF_8);
   }
 
-  /** pgAdba's jar comes first in its own JVM, where its copy of the API hides ours. */
-  static List<String> classPath(Contender contender) throws IOException {
-    var entries = new ArrayList<String>();
-    if (contender == Contender.PGADBA) {
-      URI classes =
-          URI.create(
-              ContenderMain.class.getProtectionDomain().getCodeSource().getLocation().toString());
-      try (Stream<Path> jars = Files.list(Path.of(classes).resolveSibling("pgadba"))) {
-        jars.forEach(jar -> entries.add(jar.toString()));
+  /** Opens the contender's entry over there, and returns a runner that stands in for it. */
+  Runner open(Case row, Address at, String setting) throws IOException, Problem {
+    String number =
+        ask("open", row.name(), at.host(), at.port(), at.database(), at.user(), setting);
+    return new Runner() {
+      @Override
+      public Sample turn(Duration length) throws IOException, Problem {
+        return Sample.ofLine(ask("turn", number, length));
       }
-    }
-    entries.addAll(List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)));
-    return entries;
-  }
 
-  void connect(Address address, String setting) throws IOException, Problem {
-    ask("connect", address.host(), address.port(), address.database(), address.user(), setting);
-  }
-
-  /** Closes the connections of all settings. */
-  void disconnect() throws IOException, Problem {
-    ask("disconnect");
-  }
-
-  Sample turn(Load load, Duration length, String setting) throws IOException, Problem {
-    return Sample.ofLine(
-        ask("turn", load.workload(), load.lanes(), load.threads(), load.size(), length, setting));
+      @Override
+      public void close() throws IOException, Problem {
+        ask("close", number);
+      }
+    };
   }
 
   /** The time that the JIT compiler has spent so far. */
   Duration timeCompiling() throws IOException, Problem {
     return Duration.ofMillis(Long.parseLong(ask("compiling")));
+  }
+
+  boolean isAlive() {
+    return process.isAlive();
   }
 
   /** Lets the JVM end by itself, so that a profiler can write its file. */
@@ -93,7 +79,8 @@ final class ContenderProcess implements AutoCloseable {
     // A driver that hangs in a call must not hang the run.
     var watchdog =
         CompletableFuture.runAsync(
-            process::destroyForcibly, CompletableFuture.delayedExecutor(2, TimeUnit.MINUTES));
+            process.toHandle()::destroyForcibly,
+            CompletableFuture.delayedExecutor(patienceMinutes, TimeUnit.MINUTES));
     try {
       return readReply();
     } finally {
@@ -110,6 +97,7 @@ final class ContenderProcess implements AutoCloseable {
       }
       System.err.println(contender + ": " + line);
     }
-    throw new IOException("The JVM of " + contender + " ended, or hung and was stopped");
+    close();
+    throw new Problem("failed: its JVM ended, or hung and was stopped");
   }
 }

@@ -1,10 +1,9 @@
-package dev.penstock.benchmarks;
+package dev.penstock.benchmarks.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.benchmarks.client.Client;
-import dev.penstock.benchmarks.client.Table;
+import dev.penstock.benchmarks.Sample;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -14,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(30)
-class MeterTest {
+class ClientRunnerTest {
   private static final int ROWS = 5;
 
   @ParameterizedTest
@@ -29,8 +28,7 @@ class MeterTest {
 
   private static Sample read(Workload workload, Function<Table, Stream<Record>> rows)
       throws Exception {
-    return new Meter()
-        .turn(new TableClient(rows), new Load(workload, 1, false, ROWS), Duration.ZERO);
+    return new ClientRunner(new TableClient(rows), Load.bulk(ROWS, workload)).turn(Duration.ZERO);
   }
 
   private record TableClient(Function<Table, Stream<Record>> rows) implements Client.Reading {

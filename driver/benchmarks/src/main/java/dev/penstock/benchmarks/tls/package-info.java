@@ -1,0 +1,5 @@
+/** The suite that prices TLS. */
+@NullMarked
+package dev.penstock.benchmarks.tls;
+
+import org.jspecify.annotations.NullMarked;

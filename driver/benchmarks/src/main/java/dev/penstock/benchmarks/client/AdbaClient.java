@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Penstock or pgAdba: the same calls, on whichever factory is named. */
 public final class AdbaClient implements Client.Reading {
-  private static final Collector<Result.RowColumn, ?, Integer> SUM_OF_ROWS =
+  public static final String PENSTOCK = "dev.penstock.PenstockDataSourceFactory";
+  public static final String PGADBA = "org.postgresql.adba.PgDataSourceFactory";
+  public static final Collector<Result.RowColumn, ?, Integer> SUM_OF_ROWS =
       Collectors.summingInt(row -> Objects.requireNonNull(row.at(1).get(Integer.class)));
   private static final Collector<Result.RowCount, ?, Integer> SUM_OF_COUNTS =
       Collectors.summingInt(AdbaClient::count);
@@ -41,26 +43,25 @@ public final class AdbaClient implements Client.Reading {
       String factory, String url, String user, @Nullable Duration timeout, boolean beginsBySql) {
     this.timeout = timeout;
     this.beginsBySql = beginsBySql;
-    source =
-        Objects.requireNonNull(DataSourceFactory.newFactory(factory), factory + " was not found")
-            .builder()
-            .url(url)
-            .username(user)
-            .build();
+    source = builder(factory).url(url).username(user).build();
     session = source.getSession();
+  }
+
+  /** Starts a data source of {@link #PENSTOCK} or {@link #PGADBA}. */
+  public static DataSource.Builder builder(String factory) {
+    return Objects.requireNonNull(DataSourceFactory.newFactory(factory), factory + " was not found")
+        .builder();
   }
 
   /** Connects Penstock with a URL's options. A timeout, unless null, is set on every echo. */
   public static Client penstock(Address address, String options, @Nullable Duration timeout) {
     String url = address.jdbcUrl() + "?" + options;
-    return new AdbaClient(
-        "dev.penstock.PenstockDataSourceFactory", url, address.user(), timeout, false);
+    return new AdbaClient(PENSTOCK, url, address.user(), timeout, false);
   }
 
   /** Connects pgAdba, which leaves it to the program to begin a transaction. */
   public static Client pgAdba(Address address) {
-    return new AdbaClient(
-        "org.postgresql.adba.PgDataSourceFactory", address.jdbcUrl(), address.user(), null, true);
+    return new AdbaClient(PGADBA, address.jdbcUrl(), address.user(), null, true);
   }
 
   @Override

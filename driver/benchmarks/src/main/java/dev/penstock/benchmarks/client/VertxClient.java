@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /** vertx-pg-client on epoll, with statements prepared once and a pipeline deeper than any case. */
 public final class VertxClient implements Client.Reading, Client.Storing {
-  private static final Vertx VERTX =
+  public static final Vertx VERTX =
       Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setPreferNativeTransport(true));
   private static final Cells<Row, RuntimeException> CELLS =
       new Cells<>() {

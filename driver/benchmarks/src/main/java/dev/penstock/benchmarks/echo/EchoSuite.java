@@ -15,6 +15,7 @@ import static dev.penstock.benchmarks.client.Workload.TRANSACTION;
 
 import dev.penstock.benchmarks.Case;
 import dev.penstock.benchmarks.Contender;
+import dev.penstock.benchmarks.Server;
 import dev.penstock.benchmarks.Size;
 import dev.penstock.benchmarks.Stage;
 import dev.penstock.benchmarks.Suite;
@@ -29,7 +30,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Short statements on one connection. */
+/** Short statements on one connection, and new connections. */
 public final class EchoSuite implements Suite {
   private static final Duration DELAY = Duration.ofMillis(2);
   private static final Driver PGADBA =
@@ -62,12 +63,15 @@ public final class EchoSuite implements Suite {
         forAll("delayed-256", inFlight(size.pick(16, 256, 256, 256), ECHO)).delayed(DELAY),
         forAll("transaction", inFlight(1, TRANSACTION)).delayed(DELAY).countingRoundTrips(),
         forAll("batch", bulk(size.pick(200, 2000, 10_000, 10_000), BATCH)),
-        tables.newCase("timeout-256", inFlight(256, ECHO), PENSTOCK, PENSTOCK_TIMEOUT).unranked());
+        tables.newCase("timeout-256", inFlight(256, ECHO), PENSTOCK, PENSTOCK_TIMEOUT).unranked(),
+        Logins.newCase("connect"));
   }
 
   @Override
   public void setUp(Stage stage) throws SQLException {
-    tables.createOn(stage.server(new ServerOptions()));
+    Server server = stage.server(new ServerOptions());
+    tables.createOn(server);
+    server.execute(Logins.CREATE_USER);
   }
 
   private Case forAll(String name, Load load, Driver... more) {

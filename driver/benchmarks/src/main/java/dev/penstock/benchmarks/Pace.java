@@ -13,7 +13,7 @@ public record Pace(Duration warmUp, Duration turn, int turns) {
   public static Pace of(Size size) {
     return new Pace(
         Duration.ofMillis(size.pick(10, 2500, 6000, 20_000)),
-        Duration.ofMillis(size.pick(10, 80, 125, 400)),
+        Duration.ofMillis(size.pick(1, 80, 125, 400)),
         size.pick(1, 5, 11, 41));
   }
 }

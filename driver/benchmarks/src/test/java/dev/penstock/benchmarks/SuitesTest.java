@@ -18,6 +18,17 @@ class SuitesTest {
       List.of(
           List.of("echo", "transaction", "limit", "round_trips_each", "1"),
           List.of("echo", "in-flight-1", "pgadba", "version", "0\\.1.*"),
+          // The value's 293 or 820 bytes, 11 for its row, and a share of the other messages.
+          List.of(
+              "arrays", "int4-100-low-loopback", "penstock-text", "wire_bytes_each", "304\\..*"),
+          List.of("arrays", "int4-100-low-loopback", "pgjdbc-text", "wire_bytes_each", "304\\..*"),
+          List.of(
+              "arrays", "int4-100-low-loopback", "penstock-binary", "wire_bytes_each", "831\\..*"),
+          List.of(
+              "arrays", "int4-100-low-loopback", "pgjdbc-binary", "wire_bytes_each", "831\\..*"),
+          List.of("arrays", "text-2-loopback", "penstock-binary", "wire_bytes_each", "47\\..*"),
+          List.of("arrays", "text-2-loopback", "pgjdbc-binary", "wire_bytes_each", "47\\..*"),
+          List.of("fdw", "read-write-1-fdw_external", "penstock", "failures", "0"),
           List.of("data", "slow-query-16", "penstock-pool-slow", "median_us", "[\\d.]+"));
 
   static Set<String> suites() {

@@ -41,7 +41,7 @@ paired_ratio <- function(a, b) {
   trimmed_mean(logs[is.finite(logs)])
 }
 
-# The same for turns that did not alternate, such as those of two cases.
+# The same for turns that did not alternate, such as those of two runs.
 unpaired_ratio <- function(a, b) {
   combine(rbind(trimmed_mean(log(a)), trimmed_mean(log(b))), c(1, -1))
 }
@@ -62,13 +62,13 @@ with_ratio <- function(rows, miss = 0.025) {
 }
 
 # The ratios of entries `of` to entries `over`, leaving out pairs that lack one. NULL if all do.
-entry_ratios <- function(suite, of, over, ratio = paired_ratio, figure = "per_second") {
+entry_ratios <- function(suite, of, over, figure = "per_second") {
   complete <- !is.na(of) & !is.na(over)
   of <- of[complete]
   over <- over[complete]
   if (length(of) > 0) {
     estimates <- estimate_each(seq_along(of), function(i) {
-      ratio(by_turn(suite, of[i], figure), by_turn(suite, over[i], figure))
+      paired_ratio(by_turn(suite, of[i], figure), by_turn(suite, over[i], figure))
     })
     entries <- suite$entries
     with_ratio(data.frame(
@@ -83,7 +83,7 @@ against_contender <- function(suite, rivals, figure = "per_second") {
   entries <- suite$entries
   rivals[rivals == entries$contender] <- ""
   over <- match(paste(entries$case, rivals, sep = "\n"), entries$entry)
-  entry_ratios(suite, seq_along(over), over, figure = figure)
+  entry_ratios(suite, seq_along(over), over, figure)
 }
 
 # Each contender X-suffix against X, or against X with another suffix.
@@ -97,5 +97,5 @@ against_level <- function(suite, key, base) {
   level <- level_of(entries$factors, key)
   rest <- paste(entries$contender, other_factors(entries$factors, key))
   over <- match(paste(rest, base), paste(rest, level))
-  entry_ratios(suite, seq_along(over), replace(over, level == base, NA), unpaired_ratio)
+  entry_ratios(suite, seq_along(over), replace(over, level == base, NA))
 }

@@ -3,19 +3,19 @@
 # The echo service's routes. "none" uses no database, which makes it the ceiling.
 routes <- c("async", "sync", "pooled", "none")
 
-# Either a `suite` or a `load` test, and `home`, the directory in which its report belongs.
+# Either a `suite` or a `load` test, its `files`, and the directory that is `home` to its report.
 read_results <- function(paths) {
   files <- unlist(lapply(paths, files_at))
   texts <- lapply(files, read_text)
   is_suite <- !vapply(lapply(texts, suite_header), is.null, TRUE)
   if (!any(is_suite)) {
     home <- if (length(paths) == 1 && dir.exists(paths)) paths else "results/report"
-    return(list(load = read_inputs(files, texts), home = home))
+    return(list(load = read_inputs(files, texts), files = files, home = home))
   }
   if (length(files) > 1) {
     bad_input(files[is_suite][1], NA, "a suite's results cannot be pooled; name this file alone")
   }
-  list(suite = read_suite(texts[[1]], files), home = dirname(files))
+  list(suite = read_suite(texts[[1]], files), files = files, home = dirname(files))
 }
 
 # A directory stands for the results that a suite or the load test left in it.

@@ -1,11 +1,12 @@
 # The whole job, from files to report.
 
 # Returns the exit status.
-main <- function(paths, out) {
+main <- function(out, baseline, percent, ...) {
   tryCatch(
     {
-      writeLines(make_report(paths, out), useBytes = TRUE)
-      0
+      outcome <- make_report(c(...), out, baseline, as.numeric(percent) / 100)
+      writeLines(outcome$printed, useBytes = TRUE)
+      outcome$status
     },
     error = function(problem) {
       writeLines(paste("report:", one_line(conditionMessage(problem))), stderr(), useBytes = TRUE)
@@ -14,14 +15,21 @@ main <- function(paths, out) {
   )
 }
 
-# Writes the report, and returns the lines to print. An empty `out` stands for the default.
-make_report <- function(paths, out = "") {
+# Writes the report, and returns the status and the lines to print. Options not given are empty.
+make_report <- function(paths, out = "", baseline = "", tolerance = NA) {
   results <- read_results(paths)
   report <- if (is.null(results$suite)) load_report(results$load) else suite_report(results$suite)
+  check <- if (baseline != "") against_baseline(results, baseline, tolerance)
+  report$blocks <- append(report$blocks, check$blocks, after = first_section(report$blocks) - 1)
   if (out == "") out <- results$home
   write_report(report, out)
-  c(report$printed, paste("Report:", file.path(out, "report.md")))
+  list(
+    status = max(0, check$status),
+    printed = c(report$printed, check$printed, paste("Report:", file.path(out, "report.md")))
+  )
 }
+
+first_section <- function(blocks) which(startsWith(vapply(blocks, `[`, "", 1), "## "))[1]
 
 # A report is blocks of Markdown, and tables and plots by file name.
 write_report <- function(report, out) {

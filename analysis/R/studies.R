@@ -156,7 +156,7 @@ scale_study <- function(suite) {
     below <- which(series == series[i] & size < size[i] & size > 0)
     below[which.max(size[below])][1]
   }, 0L)
-  rows <- entry_ratios(suite, seq_along(size), smaller, unpaired_ratio)
+  rows <- entry_ratios(suite, seq_along(size), smaller)
   if (!is.null(rows)) {
     # Time is size / rate. A step that is not tenfold is scaled to one that is.
     steps <- log10(size[rows$of] / size[rows$over])

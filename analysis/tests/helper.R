@@ -62,3 +62,14 @@ with_problem <- function(rows, case, contender, problem) {
 results_file <- function(rows) input_file(csv_lines(rows), "results.csv")
 
 suite_from <- function(rows) read_results(results_file(rows))$suite
+
+run_report <- function(..., directory = tempdir()) {
+  script <- normalizePath("../report")
+  streams <- c(tempfile(), tempfile())
+  previous <- setwd(directory)
+  on.exit(setwd(previous))
+  arguments <- shQuote(c("LC_ALL=C", script, ...))
+  status <- system2("env", arguments, stdout = streams[1], stderr = streams[2])
+  printed <- lapply(streams, readLines, encoding = "UTF-8")
+  list(status = status, output = printed[[1]], errors = printed[[2]])
+}

@@ -1,14 +1,3 @@
-run_report <- function(..., directory = tempdir()) {
-  script <- normalizePath("../report")
-  streams <- c(tempfile(), tempfile())
-  previous <- setwd(directory)
-  on.exit(setwd(previous))
-  arguments <- shQuote(c("LC_ALL=C", script, ...))
-  status <- system2("env", arguments, stdout = streams[1], stderr = streams[2])
-  printed <- lapply(streams, readLines, encoding = "UTF-8")
-  list(status = status, output = printed[[1]], errors = printed[[2]])
-}
-
 counts <- c(5, 10, 20, 40)
 rates <- table_around(counts, async = 300 + 30 * counts, sync = 200 + 20 * counts)
 
@@ -48,7 +37,7 @@ test_that("bad input gets one line and writes nothing", {
 test_that("the command explains its usage", {
   expect_says(run_report("--help")$output, "Usage: analysis/report FILE... [--out DIR]")
   expect_equal(run_report()$status, 2)
-  expect_says(run_report("a.csv", "--out")$errors, "--out needs a directory")
+  expect_says(run_report("a.csv", "--out")$errors, "--out needs a value")
   expect_says(run_report("a.csv", "--fast")$errors, "unknown option --fast")
 })
 
@@ -64,7 +53,7 @@ test_that("the thinnest inputs make a report without a warning", {
   )
   for (table in tables) {
     out <- tempfile()
-    expect_silent(printed <- make_report(input_file(table), out))
+    expect_silent(printed <- make_report(input_file(table), out)$printed)
     written <- readLines(file.path(out, "report.md"))
     expect_false(any(grepl("\\b(NA|NaN|Inf)\\b", c(printed, written))))
     expect_gt(file.size(file.path(out, "throughput.png")), 5000)

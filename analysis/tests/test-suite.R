@@ -17,7 +17,7 @@ test_that("a directory gets its report and plots, with every kind of outcome", {
   rows <- with_problem(rows, "broken", "penstock-database", "hung")
   directory <- dirname(results_file(rows))
 
-  expect_silent(printed <- make_report(directory))
+  expect_silent(printed <- make_report(directory)$printed)
 
   expect_setequal(dir(directory), c("results.csv", "report.md", "rates.png", "ratios.png"))
   expect_says(printed, "against the best peer, Penstock's fastest is ahead in 2 and behind in 1.")
@@ -91,7 +91,7 @@ test_that("thin results of any suite make a report without a warning", {
       expect_false(any(grepl("\\b(NA|NaN|Inf)\\b", lines)))
     }
   }
-  expect_silent(printed <- make_report(results_file(transform(one_turn, suite = "echo"))))
+  expect_silent(printed <- make_report(results_file(transform(one_turn, suite = "echo")))$printed)
   expect_says(printed, "has 0.5")
   expect_says(printed, "noise unknown")
 })

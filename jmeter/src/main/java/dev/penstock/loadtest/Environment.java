@@ -21,8 +21,10 @@ import org.apache.jmeter.util.JMeterUtils;
 /** The circumstances of a load test, as the {@code key: value} lines that the report quotes. */
 final class Environment {
   private final List<String> lines = new ArrayList<>();
+  private final String jmeter;
 
-  Environment(Schedule schedule) {
+  Environment(Schedule schedule, List<String> engines) {
+    jmeter = engines.isEmpty() ? "JMeter" : "JMeter's controller";
     var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     add("date", Instant.now().truncatedTo(ChronoUnit.SECONDS));
     add("schedule", schedule);
@@ -36,6 +38,9 @@ final class Environment {
     add("system", system.getName() + " " + system.getVersion());
     add("Java", Runtime.version());
     add("JMeter", JMeterUtils.getJMeterVersion());
+    if (!engines.isEmpty()) {
+      add("engines", String.join(", ", engines));
+    }
   }
 
   void addLocalService(Path jar, PostgresServer server, String delayMillis)
@@ -50,13 +55,13 @@ final class Environment {
       addVersion("HikariCP", "HikariCP", libraries);
       addVersion("Spring Boot", "spring-boot", libraries);
     }
-    add("layout", "JMeter, the service and PostgreSQL share this machine");
+    add("layout", jmeter + ", the service and PostgreSQL share this machine");
     add("delay", delayMillis + " ms round trip added between service and database");
     add("connections", "async 1, sync 1, pooled 10 (HikariCP's default), none 0");
   }
 
   void addRunningService(String url) {
-    add("service", url + ", already running; the machine above is JMeter's");
+    add("service", url + ", already running; the machine above runs " + jmeter);
     add("connections", "async 1, sync 1, pooled 10, none 0, if it is the example service");
   }
 

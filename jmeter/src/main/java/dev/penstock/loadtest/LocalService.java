@@ -3,6 +3,7 @@ package dev.penstock.loadtest;
 import dev.penstock.testkit.PostgresServer;
 import dev.penstock.testkit.Relay;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,15 +19,16 @@ final class LocalService {
 
   private LocalService() {}
 
-  /** Returns the service's URL once it listens. */
-  static String start(Path jar, PostgresServer server, Duration delay, Path log)
+  /** Returns the service's URL once it listens at the address. */
+  static String start(
+      Path jar, InetAddress address, PostgresServer server, Duration delay, Path log)
       throws IOException, InterruptedException {
     var builder =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-jar",
             jar.toString(),
-            "--server.address=127.0.0.1",
+            "--server.address=" + address.getHostAddress(),
             "--server.port=0");
     builder.environment().put("DATABASE_URL", databaseUrl(server, delay));
     Process service = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
@@ -38,7 +40,8 @@ final class LocalService {
     while (!service.waitFor(100, TimeUnit.MILLISECONDS) && System.nanoTime() - deadline < 0) {
       Matcher started = STARTED.matcher(Files.readString(log, StandardCharsets.ISO_8859_1));
       if (started.find()) {
-        return "http://127.0.0.1:" + started.group(1);
+        String host = address.getHostAddress();
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + started.group(1);
       }
     }
     throw new LoadTestException("The service did not start. See " + log + ".");

@@ -1,9 +1,10 @@
 package dev.penstock.loadtest;
 
+import java.io.Serializable;
 import java.util.concurrent.TimeUnit;
 
 /** When a thread has done its part of a run: after so many requests, or after so much time. */
-record Quota(long requests, long nanos) {
+record Quota(long requests, long nanos) implements Serializable {
   static Quota requests(int requests) {
     return new Quota(requests, Long.MAX_VALUE);
   }

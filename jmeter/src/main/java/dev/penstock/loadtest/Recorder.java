@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread's first request opens its connection and is not counted. The clock starts when all
  * threads have made theirs.
  */
-final class Recorder extends AbstractTestElement
-    implements SampleListener, SampleMonitor, NoThreadClone {
+class Recorder extends AbstractTestElement implements SampleListener, SampleMonitor, NoThreadClone {
   private static final int SHOWN_CHARACTERS = 200;
 
   private final Quota quota;
@@ -43,10 +42,20 @@ final class Recorder extends AbstractTestElement
         new Phaser(threads) {
           @Override
           protected boolean onAdvance(int phase, int parties) {
+            beforeStart();
             start = System.nanoTime();
             return true;
           }
         };
+  }
+
+  /** Runs once all threads are connected, and holds them back until it returns. */
+  void beforeStart() {}
+
+  /** Stops each thread after its current request. */
+  void fail(String reason) {
+    firstFailure.compareAndSet(null, reason);
+    startingLine.forceTermination();
   }
 
   /** The result of a finished run, or the first failure: a failed run has no throughput. */
@@ -78,8 +87,7 @@ final class Recorder extends AbstractTestElement
   public void sampleOccurred(SampleEvent event) {
     Client client = current.get();
     if (!event.getResult().isSuccessful()) {
-      firstFailure.compareAndSet(null, describe(event.getResult()));
-      startingLine.forceTermination();
+      fail(describe(event.getResult()));
     } else if (!client.connected) {
       client.connected = true;
       clients.add(client);

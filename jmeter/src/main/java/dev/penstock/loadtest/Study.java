@@ -18,7 +18,7 @@ record Study(Plan plan, Schedule schedule, Results results, PrintStream progress
   private static final Quota WARM_UP_TURN = Quota.millis(500);
   private static final int WARM_UP_THREADS = 10;
 
-  void run() throws IOException {
+  void run() throws IOException, InterruptedException {
     warmUp();
     var random = new Random(0);
     long start = System.nanoTime();
@@ -39,12 +39,12 @@ record Study(Plan plan, Schedule schedule, Results results, PrintStream progress
     }
   }
 
-  private void warmUp() throws IOException {
+  private void warmUp() throws IOException, InterruptedException {
     long end = System.nanoTime() + schedule.warmUp().toNanos();
     for (long left; (left = end - System.nanoTime()) > 0; ) {
       progress.printf("Warming up, %s to go%n", clock(left));
       for (String route : Results.ROUTES) {
-        plan.run(route, WARM_UP_THREADS, WARM_UP_TURN);
+        plan.run(route, Math.max(WARM_UP_THREADS, plan.engineCount()), WARM_UP_TURN);
       }
     }
   }

@@ -4,19 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,42 +22,38 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The real plan in the real JMeter, against a stand-in for the service that can misbehave. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class PlanTest {
-  private final List<String> paths = new CopyOnWriteArrayList<>();
-  private final Set<InetSocketAddress> connections = ConcurrentHashMap.newKeySet();
   private final ByteArrayOutputStream progress = new ByteArrayOutputStream();
-  private volatile int faultyRequest;
-  private volatile String fault;
-  private HttpServer service;
+  private StandInService service;
   private Plan plan;
   @TempDir private Path out;
 
   @BeforeEach
   void startService() throws IOException {
-    System.setProperty("sun.net.httpserver.nodelay", "true");
-    service = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-    service.createContext("/", this::answer);
-    service.start();
-    plan =
-        new Plan(
-            Path.of("").toAbsolutePath(), "http://127.0.0.1:" + service.getAddress().getPort());
+    Path module = Path.of("").toAbsolutePath();
+    JMeterHome.load(module);
+    service = new StandInService();
+    plan = new Plan(module, service.url(), null);
   }
 
   @AfterEach
   void stopService() {
-    service.stop(0);
+    service.close();
   }
 
   @Test
-  void eachThreadKeepsOneConnectionAndItsFirstRequestIsNotCounted() throws IOException {
+  void eachThreadKeepsOneConnectionAndItsFirstRequestIsNotCounted() throws Exception {
     assertThat(plan.run("sync", 3, Quota.requests(20)).requests()).isEqualTo(60);
-    assertThat(paths).hasSize(63).doesNotHaveDuplicates().allMatch(p -> p.startsWith("/sync/"));
-    assertThat(connections).hasSize(3);
+    assertThat(service.paths)
+        .hasSize(63)
+        .doesNotHaveDuplicates()
+        .allMatch(p -> p.startsWith("/sync/"));
+    assertThat(service.connections).hasSize(3);
   }
 
   @Test
-  void aTimedRunLastsItsTimeAndCountsWhatWasAnswered() throws IOException {
+  void aTimedRunLastsItsTimeAndCountsWhatWasAnswered() throws Exception {
     Measurement measured = plan.run("none", 2, Quota.millis(200));
-    assertThat(measured.requests()).isEqualTo(paths.size() - 2);
+    assertThat(measured.requests()).isEqualTo(service.paths.size() - 2);
     assertThat(measured.requests() / measured.requestsPerSecond()).isGreaterThanOrEqualTo(0.2);
   }
 
@@ -76,15 +66,14 @@ class PlanTest {
     "30, hang-up, got no answer",
   })
   void oneBadAnswerFailsTheRun(int request, String kind, String message) {
-    faultyRequest = request;
-    fault = kind;
+    service.misbehave(request, kind);
     assertThatThrownBy(() -> plan.run("async", 3, Quota.requests(20)))
         .isInstanceOf(LoadTestException.class)
         .hasMessageFindingMatch("GET http://.*/async/\\d+ " + message);
   }
 
   @Test
-  void aStudySavesARowPerRunAndThreadCount() throws IOException {
+  void aStudySavesARowPerRunAndThreadCount() throws Exception {
     study().run();
     List<String> throughput = Files.readAllLines(out.resolve("throughput.csv"));
     assertThat(throughput).hasSize(5).startsWith("threads,async,sync,pooled,none");
@@ -100,8 +89,7 @@ class PlanTest {
 
   @Test
   void aFailedStudyKeepsItsFinishedRunsOnly() throws IOException {
-    faultyRequest = 4 * (1 + 2) * (5 + 1) + 10; // Early in the second run.
-    fault = "body";
+    service.misbehave(4 * (1 + 2) * (5 + 1) + 10, "body"); // Early in the second run.
     assertThatThrownBy(study()::run).isInstanceOf(LoadTestException.class);
     assertThat(Files.readAllLines(out.resolve("throughput.csv"))).hasSize(3);
   }
@@ -109,27 +97,5 @@ class PlanTest {
   private Study study() {
     var schedule = new Schedule(Duration.ZERO, 2, List.of(1, 2), Quota.requests(5));
     return new Study(plan, schedule, new Results(out), new PrintStream(progress, true, UTF_8));
-  }
-
-  private void answer(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      String path = exchange.getRequestURI().getPath();
-      paths.add(path);
-      connections.add(exchange.getRemoteAddress());
-      String val = path.substring(path.lastIndexOf('/') + 1);
-      switch (paths.size() == faultyRequest ? fault : "none") {
-        case "none" -> send(exchange, 200, val);
-        case "body" -> send(exchange, 200, val + "0");
-        case "status" -> send(exchange, 503, val);
-        case "moved" -> send(exchange, 302, val);
-        default -> throw new IOException("hanging up");
-      }
-    }
-  }
-
-  private static void send(HttpExchange exchange, int status, String body) throws IOException {
-    exchange.getResponseHeaders().set("Location", "/elsewhere/" + body);
-    exchange.sendResponseHeaders(status, body.length());
-    exchange.getResponseBody().write(body.getBytes(UTF_8));
   }
 }

@@ -18,7 +18,8 @@ class RunScriptTest {
 
   @Test
   void helpNamesEveryFlag() throws Exception {
-    assertThat(run(0, "--help")).contains("--quick", "--full", "--out", "--delay", "--url");
+    assertThat(run(0, "--help"))
+        .contains("--quick", "--full", "--out", "--delay", "--url", "--engines");
   }
 
   @ParameterizedTest
@@ -32,6 +33,8 @@ class RunScriptTest {
     "--url 127.0.0.1:1,                      http://host:port",
     "--url http://ann:secret@127.0.0.1:1,    no credentials",
     "--url http://127.0.0.1:1 --delay 2ms,   --delay cannot",
+    "--engines,                              --engines needs a value",
+    "'--engines a,,b',                       HOST or HOST:PORT",
   })
   void badArgumentsGetOneLine(String arguments, String reason) throws Exception {
     assertThat(run(2, arguments.split(" ")))

@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Penstock, an asynchronous, pipelining PostgreSQL driver. */
 @NullMarked
+@SuppressWarnings("module") // the R2DBC module is built after this one
 module dev.penstock.driver {
   requires transitive dev.penstock.adba;
   requires com.ongres.scram.client;
@@ -14,6 +15,18 @@ module dev.penstock.driver {
   exports dev.penstock.config;
   exports dev.penstock.error;
   exports dev.penstock.type;
+  exports dev.penstock.internal.codec to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.database to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.front to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.net to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.protocol to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.settings to
+      dev.penstock.r2dbc;
 
   provides jdk.incubator.sql2.DataSourceFactory with
       dev.penstock.PenstockDataSourceFactory;

@@ -136,6 +136,11 @@ public final class Parameters implements Frontend.Values {
                 reason.getMessage()));
   }
 
+  /** Sets a parameter to a NULL of the type that goes with a class. */
+  public void setNull(int index, Class<?> type) {
+    put(index, settings.builtIn.get(NaturalTypes.ofClass(type)), null);
+  }
+
   /** Marks a parameter as set, to an untyped NULL until its value is known. */
   public void reserve(int index) {
     put(index, settings.builtIn.inferred, null);

@@ -41,6 +41,16 @@ public final class ResultColumn {
     return name;
   }
 
+  /** The server's name for the type, such as int4. */
+  public String typeName() {
+    return type.getName();
+  }
+
+  /** The type's declared length or precision as the server packs it, or -1. */
+  public int modifier() {
+    return modifier;
+  }
+
   public SqlType sqlType() {
     return type.sqlType();
   }

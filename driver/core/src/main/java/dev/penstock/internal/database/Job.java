@@ -258,7 +258,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
   }
 
   @Override
-  public final void onNotice(Map<Character, String> fields) {
+  public void onNotice(Map<Character, String> fields) {
     engine.onNotice(fields);
   }
 

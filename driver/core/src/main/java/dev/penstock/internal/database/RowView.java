@@ -11,14 +11,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of a row's bytes, decoded on demand. */
-final class RowView implements Row {
+public final class RowView implements Row {
   private final Columns columns;
   private final byte[] values;
   private final int[] offsets;
   private final long number;
   private final String sql;
 
-  RowView(Columns columns, byte[] data, int at, long number, String sql) {
+  public RowView(Columns columns, byte[] data, int at, long number, String sql) {
     this.columns = columns;
     this.number = number;
     this.sql = sql;

@@ -1,0 +1,66 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.internal.pool.Use;
+import org.jspecify.annotations.Nullable;
+
+/** A request on a {@link Lease}. It is never sent again out of its order. */
+public abstract class LeasedJob extends Job<Void> {
+  private final Lease lease;
+  private final long size;
+  private final boolean isQuery;
+
+  /**
+   * Creates a job.
+   *
+   * @param size roughly how many bytes its parameters hold
+   * @param isQuery false if it could change the schema
+   */
+  protected LeasedJob(Lease lease, String sql, long size, boolean isQuery) {
+    super(lease.session.engine, sql);
+    this.lease = lease;
+    this.size = size;
+    this.isQuery = isQuery;
+    owner = lease.session;
+  }
+
+  /** Called exactly once, whether it was sent or not. */
+  protected abstract void onEnd(@Nullable Throwable failure);
+
+  /** While the answer is no, the connection is not read. */
+  protected boolean hasRoom() {
+    return true;
+  }
+
+  @Override
+  public final boolean readyForRow() {
+    boolean ready = hasRoom();
+    if (!ready) {
+      lease.setWaitsForUser(true);
+    }
+    return ready;
+  }
+
+  @Override
+  final Use use() {
+    return Use.SESSION;
+  }
+
+  @Override
+  final long size() {
+    return size;
+  }
+
+  @Override
+  final @Nullable Void value() {
+    return null;
+  }
+
+  @Override
+  final void deliver(@Nullable Void none, @Nullable Throwable failure) {
+    if (!isQuery && isSent()) {
+      noteSchemaChange();
+    }
+    lease.setWaitsForUser(lease.session.lane.inFlight.isEmpty());
+    onEnd(failure);
+  }
+}

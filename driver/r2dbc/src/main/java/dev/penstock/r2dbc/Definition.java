@@ -1,0 +1,50 @@
+package dev.penstock.r2dbc;
+
+import io.r2dbc.spi.IsolationLevel;
+import io.r2dbc.spi.Option;
+import io.r2dbc.spi.TransactionDefinition;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What PostgreSQL can apply of a TransactionDefinition. Null leaves the server's default. */
+record Definition(
+    @Nullable IsolationLevel isolation,
+    boolean readOnly,
+    boolean deferrable,
+    @Nullable String lockMillis) {
+  private static final Option<Boolean> DEFERRABLE = Option.valueOf("deferrable");
+  private static final Pattern LEVEL =
+      Pattern.compile("(?i)read (un)?committed|repeatable read|serializable");
+
+  static Definition of(TransactionDefinition given) {
+    IsolationLevel isolation = given.getAttribute(TransactionDefinition.ISOLATION_LEVEL);
+    Duration lockWait = given.getAttribute(TransactionDefinition.LOCK_WAIT_TIMEOUT);
+    return new Definition(
+        isolation == null ? null : checked(isolation),
+        Boolean.TRUE.equals(given.getAttribute(TransactionDefinition.READ_ONLY)),
+        Boolean.TRUE.equals(given.getAttribute(DEFERRABLE)),
+        lockWait == null ? null : Session.millis(lockWait));
+  }
+
+  /** A level can be made of any text, which would become SQL. */
+  static IsolationLevel checked(IsolationLevel level) {
+    if (!LEVEL.matcher(Errors.given(level, "isolation level").asSql()).matches()) {
+      throw new IllegalArgumentException(
+          "PostgreSQL has no isolation level %s. Use a constant of IsolationLevel."
+              .formatted(level.asSql()));
+    }
+    return level;
+  }
+
+  boolean isPlain() {
+    return isolation == null && !readOnly && !deferrable && lockMillis == null;
+  }
+
+  String beginSql() {
+    return "BEGIN"
+        + (isolation == null ? "" : " ISOLATION LEVEL " + isolation.asSql())
+        + (readOnly ? " READ ONLY" : "")
+        + (deferrable ? " DEFERRABLE" : "");
+  }
+}

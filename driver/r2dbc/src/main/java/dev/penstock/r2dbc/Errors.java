@@ -1,0 +1,68 @@
+package dev.penstock.r2dbc;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.protocol.Failures;
+import io.r2dbc.spi.R2dbcBadGrammarException;
+import io.r2dbc.spi.R2dbcDataIntegrityViolationException;
+import io.r2dbc.spi.R2dbcException;
+import io.r2dbc.spi.R2dbcNonTransientResourceException;
+import io.r2dbc.spi.R2dbcPermissionDeniedException;
+import io.r2dbc.spi.R2dbcRollbackException;
+import io.r2dbc.spi.R2dbcTimeoutException;
+import io.r2dbc.spi.R2dbcTransientResourceException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The exceptions that the SPI prescribes. */
+final class Errors {
+  private Errors() {}
+
+  /** The SPI wants an IllegalArgumentException for a null. */
+  static <T> T given(@Nullable T argument, String what) {
+    if (argument == null) {
+      throw new IllegalArgumentException("The " + what + " is null.");
+    }
+    return argument;
+  }
+
+  /** The driver's failure as R2DBC's, and any other as it is. */
+  static Throwable translated(Throwable thrown) {
+    Throwable failure = Objects.requireNonNull(Stage.unwrap(thrown));
+    if (failure instanceof PenstockException reported) {
+      return of(reported);
+    }
+    return failure;
+  }
+
+  /** The driver's exception, with all of the server's fields, is the cause. */
+  static R2dbcException of(PenstockException cause) {
+    String state = String.valueOf(cause.getSqlState());
+    Kind kind =
+        switch (state) {
+          case "42501" -> R2dbcPermissionDeniedException::new;
+          case Failures.CANCELLED, "55P03" -> R2dbcTimeoutException::new;
+          case Failures.CANNOT_CONNECT, Failures.CANNOT_CONNECT_NOW ->
+              R2dbcTransientResourceException::new;
+          case Failures.OUTCOME_UNKNOWN -> R2dbcNonTransientResourceException::new;
+          default -> ofClass(state.substring(0, Math.min(2, state.length())));
+        };
+    return kind.create(cause.getMessage(), state, 0, cause.getSqlString(), cause);
+  }
+
+  private static Kind ofClass(String stateClass) {
+    return switch (stateClass) {
+      case "07", "42" -> R2dbcBadGrammarException::new;
+      case "22", "23" -> R2dbcDataIntegrityViolationException::new;
+      case "28" -> R2dbcPermissionDeniedException::new;
+      case "40" -> R2dbcRollbackException::new;
+      case "53" -> R2dbcTransientResourceException::new;
+      default -> R2dbcNonTransientResourceException::new;
+    };
+  }
+
+  private interface Kind {
+    R2dbcException create(
+        @Nullable String message, String state, int code, @Nullable String sql, Throwable cause);
+  }
+}

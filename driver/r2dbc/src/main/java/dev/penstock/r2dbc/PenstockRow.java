@@ -1,0 +1,69 @@
+package dev.penstock.r2dbc;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.codec.ResultColumn;
+import dev.penstock.internal.database.RowView;
+import io.r2dbc.spi.Blob;
+import io.r2dbc.spi.Clob;
+import io.r2dbc.spi.Result;
+import io.r2dbc.spi.Row;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row, which stays valid for as long as it is kept.
+ *
+ * @param size how many bytes its values take
+ */
+record PenstockRow(Columns columns, RowView values, int size) implements Row, Result.RowSegment {
+  @Override
+  public Row row() {
+    return this;
+  }
+
+  @Override
+  public Metadata getMetadata() {
+    return new Metadata(columns);
+  }
+
+  @Override
+  public <T> @Nullable T get(String name, Class<T> type) {
+    return get(getMetadata().indexOf(name), type);
+  }
+
+  @Override
+  public <T> @Nullable T get(int index, Class<T> type) {
+    ResultColumn column = getMetadata().column(index);
+    Errors.given(type, "type");
+    if (type == ByteBuffer.class || (type == Object.class && column.javaType() == byte[].class)) {
+      return converted(index, byte[].class, ByteBuffer::wrap, type);
+    } else if (type == Blob.class) {
+      return converted(index, byte[].class, Lobs::blob, type);
+    } else if (type == Clob.class) {
+      return converted(index, String.class, Lobs::clob, type);
+    }
+    return read(index, type);
+  }
+
+  private <S, T> @Nullable T converted(
+      int index, Class<S> stored, Function<S, ?> conversion, Class<T> type) {
+    S value = read(index, stored);
+    return value == null ? null : type.cast(conversion.apply(value));
+  }
+
+  private <T> @Nullable T read(int index, Class<T> type) {
+    try {
+      return values.get(index, type);
+    } catch (PenstockException unfit) {
+      throw new IllegalArgumentException(unfit.getMessage(), unfit.getCause());
+    }
+  }
+
+  /** Never the values. */
+  @Override
+  public String toString() {
+    return values.toString();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.penstock.r2dbc;
+
+import dev.penstock.internal.database.Lease;
+import dev.penstock.internal.front.Log;
+import io.r2dbc.spi.R2dbcException;
+import io.r2dbc.spi.Result;
+import io.r2dbc.spi.Result.Segment;
+import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscriber;
+
+/**
+ * The results of one execution, on their way to its subscriber.
+ *
+ * <p>They are held until the statement has committed, unless they grow large. So a subscriber that
+ * takes the first row, or ignores the Result, still hears of a failure.
+ */
+final class Results {
+  /** How many bytes are held of a query, and read ahead of a subscriber. */
+  static final long WINDOW = 64 << 10;
+
+  private static final long MOST_HELD_OF_WRITE = Segments.MOST_BUFFERED / 4;
+  private static final int MOST_UNSENT = 256;
+
+  private final ArrayDeque<Segments> unsent = new ArrayDeque<>(2);
+  private final Lease lease;
+  private final SqlText sql;
+  private final Emitter<Result> out;
+  private final Runnable onRoom;
+
+  /** The result that is arriving. */
+  private @Nullable Segments current;
+
+  /** How many more bytes may be held. Once it is negative, none are. */
+  private long allowance;
+
+  private int beingRead;
+  private boolean hadResult;
+  private boolean ended;
+  private @Nullable Throwable failure;
+
+  /** The task runs on the lease's thread when {@link #hasRoom} may have become true. */
+  Results(Lease lease, SqlText sql, Subscriber<? super Result> subscriber, Runnable onRoom) {
+    this.lease = lease;
+    this.sql = sql;
+    this.onRoom = onRoom;
+    out = new Emitter<>(subscriber, lease, this::onDemand);
+    allowance = sql.writes() ? MOST_HELD_OF_WRITE : WINDOW;
+  }
+
+  /** Signals onSubscribe. Returns false if the subscriber has left already. */
+  boolean open() {
+    out.open();
+    return out.isListening();
+  }
+
+  Executor executor() {
+    return lease;
+  }
+
+  /** Whether nobody can ever read what is arriving. */
+  boolean isUnwanted() {
+    return (current != null && current.isEmitted()) ? current.isDropped() : !out.isListening();
+  }
+
+  /** Whether to read on. */
+  boolean hasRoom() {
+    if (allowance >= 0 || isUnwanted()) {
+      return true;
+    } else if (current == null || current.bytes() < WINDOW) {
+      return unsent.size() <= MOST_UNSENT;
+    }
+    // A subscriber that has passed this result over is waiting for the next, or for the end.
+    return current.isEmitted() && !current.hasReader() && beingRead == 0 && out.isListening();
+  }
+
+  void add(Segment segment) {
+    Segments result = current();
+    if (allowance >= 0) {
+      allowance -= Segments.weightOf(segment);
+    }
+    result.add(segment);
+    deliver();
+  }
+
+  private Segments current() {
+    if (current == null) {
+      current = new Segments(this);
+      unsent.add(current);
+    }
+    return current;
+  }
+
+  /** One of several statements has ended. */
+  void endResult() {
+    current().close();
+    current = null;
+    hadResult = true;
+    deliver();
+  }
+
+  /** Stops holding. */
+  void release() {
+    allowance = -1;
+    deliver();
+  }
+
+  void end(@Nullable Throwable cause) {
+    if (cause != null) {
+      fail(cause);
+    } else if (!hadResult || (current != null && current.isEmitted())) {
+      current().close();
+    } else {
+      unsent.remove(current); // it has only notices, which came after the last statement
+    }
+    current = null;
+    ended = true;
+    release();
+  }
+
+  /** The reader of the open result is told or, if there is none, the subscriber. */
+  private void fail(Throwable cause) {
+    boolean isHeard = current != null && current.hasReader() && !current.isDropped();
+    failure = isHeard ? null : cause;
+    if (current != null && current.isEmitted()) {
+      current.add(Segments.Report.ofFailure(cause));
+      current.close();
+    } else if (allowance >= 0) {
+      unsent.clear(); // what they report has been undone
+    } else {
+      unsent.remove(current);
+    }
+  }
+
+  private void deliver() {
+    if (!out.isOpen()) {
+      unsent.forEach(Segments::drop);
+      unsent.clear();
+    }
+    while (allowance < 0 && !unsent.isEmpty() && out.hasDemand()) {
+      Segments next = unsent.remove();
+      next.onEmitted();
+      if (!out.emit(new PenstockResult(next))) {
+        next.drop();
+      }
+    }
+    if (ended && unsent.isEmpty()) {
+      Throwable cause = failure;
+      failure = null;
+      if (!out.end(cause) && cause != null) {
+        // The server's message could quote a value.
+        String state = cause instanceof R2dbcException known ? known.getSqlState() : "an error";
+        Log.DEFAULT.warning(
+            () ->
+                "A statement failed with %s while nobody was subscribed: %s"
+                    .formatted(state, sql.text()));
+      }
+    }
+  }
+
+  private void onDemand() {
+    deliver();
+    onRead(0);
+  }
+
+  /** A reader has made progress, and has perhaps begun (1) or finished (-1). */
+  void onRead(int change) {
+    beingRead += change;
+    if (!ended) {
+      onRoom.run();
+    }
+  }
+}

@@ -99,7 +99,7 @@ public interface Database extends SqlClient, AutoCloseable {
     /** What maps json and jsonb to objects. The default is Jackson, if it is present. */
     Builder json(JsonCodec json);
 
-    /** Adds a {@link TypeCodec}. */
+    /** Adds a {@link dev.penstock.type.TypeCodec}. */
     <T> Builder codec(
         String typeName,
         Class<T> javaType,

@@ -154,7 +154,15 @@ final class NaturalTypes {
       return type.settings.builtIn.find(type.oid) != null ? type.oid : Oids.INFERRED;
     }
     if (!(hint instanceof AdbaType adba)) {
-      throw new Mismatch("that SqlType belongs to another driver; use an AdbaType");
+      // A SqlType of the vendor "postgresql" may name any built-in type.
+      PgType named =
+          "postgresql".equals(hint.getVendor())
+              ? TypeSettings.DEFAULT.builtIn.find(hint.getName())
+              : null;
+      if (named == null) {
+        throw new Mismatch("that SqlType belongs to another driver; use an AdbaType");
+      }
+      return named.oid;
     }
     return switch (adba) {
       case BOOLEAN -> Oids.BOOL;

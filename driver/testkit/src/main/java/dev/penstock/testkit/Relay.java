@@ -93,7 +93,8 @@ public final class Relay implements AutoCloseable {
 
   /** Sends bytes to every current client, as if from the server. */
   public void inject(byte... bytes) throws IOException {
-    for (RelayLink link : links) {
+    // A copy, since a client may be back with a new link before the last old one has its bytes.
+    for (RelayLink link : List.copyOf(links)) {
       link.sendToClient(bytes, bytes.length);
     }
   }

@@ -70,6 +70,6 @@ final class ScoreTable {
     if (!Double.isFinite(figure)) {
       return "";
     }
-    return String.format(Locale.ROOT, figure < 100 ? "%.2f" : "%,.0f", figure);
+    return String.format(Locale.ROOT, figure > 0 && figure < 100 ? "%.2f" : "%,.0f", figure);
   }
 }

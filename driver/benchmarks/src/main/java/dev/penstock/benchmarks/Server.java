@@ -13,7 +13,8 @@ public final class Server {
   private final PostgresServer postgres;
   private final Connection connection;
 
-  Server(PostgresServer postgres) throws SQLException {
+  /** Makes the server trust its user, and connects. The caller closes both. */
+  public Server(PostgresServer postgres) throws SQLException {
     this.postgres = postgres;
     postgres.authenticate(postgres.user(), "trust");
     connection =

@@ -29,6 +29,7 @@ class SuitesTest {
           List.of("arrays", "text-2-loopback", "penstock-binary", "wire_bytes_each", "47\\..*"),
           List.of("arrays", "text-2-loopback", "pgjdbc-binary", "wire_bytes_each", "47\\..*"),
           List.of("fdw", "read-write-1-fdw_external", "penstock", "failures", "0"),
+          List.of("fdw", "read-write-1-fdw_external", "pgbench", "failures", "0"),
           List.of("data", "slow-query-16", "penstock-pool-slow", "median_us", "[\\d.]+"));
 
   static Set<String> suites() {

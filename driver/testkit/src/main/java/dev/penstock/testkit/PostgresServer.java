@@ -70,7 +70,9 @@ public final class PostgresServer implements AutoCloseable {
   /** A program that lies beside the server's own, such as pgbench. The embedded ones have few. */
   public static Optional<Path> program(String name) {
     try {
-      return Optional.of(PostgresBinaries.locate().resolve(name)).filter(Files::isExecutable);
+      // A folder on the PATH may hold links to only some of the programs.
+      Path server = PostgresBinaries.locate().resolve("postgres").toRealPath();
+      return Optional.of(server.resolveSibling(name)).filter(Files::isExecutable);
     } catch (IOException e) {
       throw failure("find", e);
     }

@@ -4,6 +4,7 @@ import dev.penstock.benchmarks.Case;
 import dev.penstock.benchmarks.Contender;
 import dev.penstock.benchmarks.Entry;
 import dev.penstock.benchmarks.Pace;
+import dev.penstock.benchmarks.Problem;
 import dev.penstock.benchmarks.Server;
 import dev.penstock.benchmarks.Size;
 import dev.penstock.benchmarks.Stage;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** pgbench's work on its tables themselves and through postgres_fdw, by pgbench and by Penstock. */
@@ -58,13 +60,16 @@ public final class FdwSuite implements Suite {
 
   @Override
   public void setUp(Stage stage) throws Exception {
-    site = new Site(newBank(stage), newBank(stage), stage.folder());
+    Optional<Path> pgbench = Pgbench.find(stage.project());
+    site = new Site(newBank(stage), newBank(stage), pgbench, stage.folder());
     for (Target target : Target.values()) {
       target.create(site().first.server(), bank(target).server().address());
     }
-    String version = Pgbench.version();
-    stage.version(PGBENCH.name(), version);
-    stage.version(PGBENCH_PREPARED.name(), version);
+    if (pgbench.isPresent()) {
+      String version = Pgbench.version(pgbench.get());
+      stage.version(PGBENCH.name(), version);
+      stage.version(PGBENCH_PREPARED.name(), version);
+    }
   }
 
   private Case newCase(Target target, Work work, Size size) {
@@ -92,7 +97,12 @@ public final class FdwSuite implements Suite {
   private Entry pgbench(Contender contender, Target target, Work work, Size size) {
     return contender.asProcess(
         (at, setting) -> {
-          var runner = new Pgbench(at, work, contender.equals(PGBENCH_PREPARED), site().scratch);
+          Path program =
+              site()
+                  .pgbench
+                  .orElseThrow(() -> Problem.unavailable("run scripts/with-tools pgbench"));
+          var runner =
+              new Pgbench(program, at, work, contender.equals(PGBENCH_PREPARED), site().scratch);
           if (size != Size.TINY) {
             // It learns how many transactions make a turn.
             runner.turn(Duration.ZERO);
@@ -126,5 +136,5 @@ public final class FdwSuite implements Suite {
     return Objects.requireNonNull(site, "The suite has not been set up");
   }
 
-  private record Site(Bank first, Bank second, Path scratch) {}
+  private record Site(Bank first, Bank second, Optional<Path> pgbench, Path scratch) {}
 }

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  */
 final class Pgbench implements Runner {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration INSTALL_PATIENCE = Duration.ofMinutes(10);
   private static final int FEWEST_A_CONNECTION = 10;
 
   private final Path program;
@@ -31,26 +32,33 @@ final class Pgbench implements Runner {
   private final Path logs;
   private double triesANano;
 
-  Pgbench(Address address, Work work, boolean prepared, Path scratch) throws IOException, Problem {
-    program =
-        program()
-            .orElseThrow(
-                () ->
-                    Problem.unavailable(
-                        "there is no pgbench beside the server's programs. Install PostgreSQL with its contrib programs."));
+  Pgbench(Path program, Address address, Work work, boolean prepared, Path scratch)
+      throws IOException {
+    this.program = program;
     this.address = address;
     this.work = work;
     this.prepared = prepared;
     logs = Files.createTempDirectory(scratch, "pgbench");
   }
 
-  /** Empty if there is no pgbench. */
-  static String version() throws IOException, InterruptedException, Problem {
-    Optional<Path> program = program();
-    if (program.isEmpty()) {
-      return "";
+  /** The server's own pgbench, else one that the project's script finds or installs. */
+  static Optional<Path> find(Path project) throws IOException, InterruptedException {
+    Optional<Path> own = PostgresServer.program("pgbench");
+    if (own.isPresent()) {
+      return own;
     }
-    var command = new ProcessBuilder(program.get().toString(), "--version");
+    String script = project.resolve("scripts/with-tools").toString();
+    var command = new ProcessBuilder(script, "pgbench", "--", "sh", "-c", "command -v pgbench");
+    try {
+      return Optional.of(Path.of(Programs.run(command, INSTALL_PATIENCE).output().strip()));
+    } catch (Problem missing) {
+      System.err.println(missing.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  static String version(Path program) throws IOException, InterruptedException, Problem {
+    var command = new ProcessBuilder(program.toString(), "--version");
     return Programs.run(command, PATIENCE).output().replace("pgbench (PostgreSQL)", "").strip();
   }
 
@@ -70,10 +78,6 @@ final class Pgbench implements Runner {
     return run.cpuNanos().isPresent()
         ? sample.with(Figure.CPU, run.cpuNanos().getAsLong())
         : sample;
-  }
-
-  private static Optional<Path> program() {
-    return PostgresServer.program("pgbench");
   }
 
   private ProcessBuilder command(long transactionsEach) {

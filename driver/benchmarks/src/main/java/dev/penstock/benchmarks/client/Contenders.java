@@ -7,6 +7,7 @@ public final class Contenders {
   private static final String NO_LEAK_TRACKING = "-Dio.netty.leakDetection.level=disabled";
 
   public static final Contender PENSTOCK = Contender.penstock("penstock");
+  public static final Contender PENSTOCK_R2DBC = Contender.penstock("penstock-r2dbc");
   public static final Contender PGJDBC = Contender.peer("pgjdbc", "postgresql");
   public static final Contender VERTX =
       Contender.peer("vertx", "vertx-pg-client")

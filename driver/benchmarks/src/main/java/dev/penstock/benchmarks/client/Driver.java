@@ -38,7 +38,11 @@ public record Driver(Contender contender, Connector connector, List<String> sett
   public static final Driver VERTX =
       of(Contenders.VERTX, (address, setting) -> new VertxClient(address, false));
   public static final Driver R2DBC =
-      of(Contenders.R2DBC, (address, setting) -> new R2dbcClient(address));
+      of(Contenders.R2DBC, (address, setting) -> new R2dbcClient(R2dbcClient.factory(address)));
+  public static final Driver PENSTOCK_R2DBC =
+      of(
+          Contenders.PENSTOCK_R2DBC,
+          (address, setting) -> new R2dbcClient(R2dbcClient.penstock(address, address.user())));
 
   private static final String IN_TEXT = " text";
 

@@ -2,15 +2,17 @@ package dev.penstock.benchmarks.client;
 
 import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
 import io.r2dbc.postgresql.PostgresqlConnectionFactory;
-import io.r2dbc.postgresql.api.PostgresqlConnection;
-import io.r2dbc.postgresql.api.PostgresqlResult;
-import io.r2dbc.postgresql.api.PostgresqlStatement;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactories;
+import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.Readable;
+import io.r2dbc.spi.Result;
+import io.r2dbc.spi.Statement;
 import java.util.Objects;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** r2dbc-postgresql, with its statement cache and binary results. */
+/** Any driver of the R2DBC SPI. */
 public final class R2dbcClient implements Client.Reading {
   private static final Cells<Readable, RuntimeException> CELLS =
       new Cells<>() {
@@ -25,9 +27,21 @@ public final class R2dbcClient implements Client.Reading {
         }
       };
 
-  private final PostgresqlConnection connection;
+  private final Connection connection;
 
-  public R2dbcClient(Address address) {
+  public R2dbcClient(ConnectionFactory factory) {
+    connection = Objects.requireNonNull(Mono.from(factory.create()).block());
+  }
+
+  /** Penstock, for a user and any password as they stand in a URL. */
+  public static ConnectionFactory penstock(Address address, String login) {
+    return ConnectionFactories.get(
+        "r2dbc:penstock://%s@%s:%s/%s?sslMode=disable"
+            .formatted(login, address.host(), address.port(), address.database()));
+  }
+
+  /** r2dbc-postgresql, with its statement cache and binary results. */
+  public static PostgresqlConnectionFactory factory(Address address) {
     var configuration =
         PostgresqlConnectionConfiguration.builder()
             .host(address.host())
@@ -38,8 +52,7 @@ public final class R2dbcClient implements Client.Reading {
             .preparedStatementCacheQueries(-1)
             .tcpNoDelay(true)
             .build();
-    connection =
-        Objects.requireNonNull(new PostgresqlConnectionFactory(configuration).create().block());
+    return new PostgresqlConnectionFactory(configuration);
   }
 
   @Override
@@ -55,31 +68,22 @@ public final class R2dbcClient implements Client.Reading {
   public void transaction(int firstValue, Answer answer) {
     Mono<Integer> rows =
         sumOfCounts(Flux.fromIterable(Sql.TRANSACTION).flatMap(sql -> execute(sql, firstValue)));
-    answer(
-        answer,
-        connection.beginTransaction().then(rows).delayUntil(sum -> connection.commitTransaction()));
+    answer(answer, inTransaction(rows));
   }
 
   @Override
   public void batch(int firstValue, int rows, Answer answer) {
-    PostgresqlStatement insert = connection.createStatement(Sql.INSERT).bind(0, firstValue);
+    Statement insert = connection.createStatement(Sql.INSERT).bind(0, firstValue);
     for (int i = 1; i < rows; i++) {
       insert.add().bind(0, firstValue + i);
     }
     // Without a transaction, each row would commit by itself.
-    answer(
-        answer,
-        connection
-            .beginTransaction()
-            .then(sumOfCounts(insert.execute()))
-            .delayUntil(sum -> connection.commitTransaction()));
+    answer(answer, inTransaction(sumOfCounts(Flux.from(insert.execute()))));
   }
 
   @Override
   public void read(Table table, Answer answer) {
-    connection
-        .createStatement(table.select)
-        .execute()
+    Flux.from(connection.createStatement(table.select).execute())
         .concatMap(result -> result.map(row -> table.read(CELLS, row)))
         .collectList()
         .subscribe(
@@ -88,18 +92,21 @@ public final class R2dbcClient implements Client.Reading {
 
   @Override
   public void close() {
-    connection.close().block();
+    Mono.from(connection.close()).block();
   }
 
-  private Flux<PostgresqlResult> execute(String sql, int value) {
-    return connection.createStatement(sql).bind(0, value).execute();
+  private Mono<Integer> inTransaction(Mono<Integer> work) {
+    return Mono.from(connection.beginTransaction())
+        .then(work)
+        .delayUntil(sum -> connection.commitTransaction());
   }
 
-  private static Mono<Integer> sumOfCounts(Flux<PostgresqlResult> results) {
-    return results
-        .concatMap(PostgresqlResult::getRowsUpdated)
-        .reduce(Long::sum)
-        .map(Math::toIntExact);
+  private Flux<Result> execute(String sql, int value) {
+    return Flux.from(connection.createStatement(sql).bind(0, value).execute());
+  }
+
+  private static Mono<Integer> sumOfCounts(Flux<Result> results) {
+    return results.concatMap(Result::getRowsUpdated).reduce(Long::sum).map(Math::toIntExact);
   }
 
   private static void answer(Answer answer, Mono<Integer> result) {

@@ -3,6 +3,7 @@ package dev.penstock.benchmarks.echo;
 import static dev.penstock.benchmarks.client.Driver.LIMIT;
 import static dev.penstock.benchmarks.client.Driver.PENSTOCK;
 import static dev.penstock.benchmarks.client.Driver.PENSTOCK_DATABASE;
+import static dev.penstock.benchmarks.client.Driver.PENSTOCK_R2DBC;
 import static dev.penstock.benchmarks.client.Driver.PGJDBC;
 import static dev.penstock.benchmarks.client.Driver.R2DBC;
 import static dev.penstock.benchmarks.client.Driver.VERTX;
@@ -76,7 +77,7 @@ public final class EchoSuite implements Suite {
 
   private Case forAll(String name, Load load, Driver... more) {
     Stream<Driver> all =
-        Stream.of(PENSTOCK, PENSTOCK_DATABASE, PGJDBC, VERTX, R2DBC, PGADBA, LIMIT);
+        Stream.of(PENSTOCK, PENSTOCK_DATABASE, PENSTOCK_R2DBC, PGJDBC, VERTX, R2DBC, PGADBA, LIMIT);
     return tables.newCase(name, load, Stream.concat(all, Stream.of(more)).toArray(Driver[]::new));
   }
 }

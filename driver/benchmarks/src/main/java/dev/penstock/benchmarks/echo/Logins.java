@@ -9,10 +9,11 @@ import dev.penstock.benchmarks.client.AdbaClient;
 import dev.penstock.benchmarks.client.Address;
 import dev.penstock.benchmarks.client.BareLogin;
 import dev.penstock.benchmarks.client.Contenders;
+import dev.penstock.benchmarks.client.R2dbcClient;
 import dev.penstock.benchmarks.client.VertxClient;
 import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
 import io.r2dbc.postgresql.PostgresqlConnectionFactory;
-import io.r2dbc.postgresql.api.PostgresqlConnection;
+import io.r2dbc.spi.ConnectionFactory;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
 import java.sql.Connection;
@@ -57,6 +58,8 @@ final class Logins implements Runner {
                     adba(
                         AdbaClient.PENSTOCK,
                         at.jdbcUrl() + "?sslmode=disable&max_idle_resources=0")),
+            Contenders.PENSTOCK_R2DBC.inJvm(
+                (at, setting) -> r2dbc(R2dbcClient.penstock(at, USER + ":" + PASSWORD))),
             Contenders.PGJDBC.inJvm((at, setting) -> pgjdbc(at)),
             Contenders.VERTX.inJvm((at, setting) -> vertx(at)),
             Contenders.R2DBC.inJvm((at, setting) -> r2dbc(at)),
@@ -143,7 +146,7 @@ final class Logins implements Runner {
   }
 
   private static Runner r2dbc(Address address) {
-    var factory =
+    return r2dbc(
         new PostgresqlConnectionFactory(
             PostgresqlConnectionConfiguration.builder()
                 .host(address.host())
@@ -153,17 +156,19 @@ final class Logins implements Runner {
                 .password(PASSWORD)
                 .autodetectExtensions(false)
                 .tcpNoDelay(true)
-                .build());
+                .build()));
+  }
+
+  private static Runner r2dbc(ConnectionFactory factory) {
     return new Logins(
         () ->
             Objects.requireNonNull(
                 Flux.usingWhen(
                         factory.create(),
                         open ->
-                            open.createStatement(QUERY)
-                                .execute()
+                            Flux.from(open.createStatement(QUERY).execute())
                                 .concatMap(result -> result.map(row -> row.get(0, Integer.class))),
-                        PostgresqlConnection::close)
+                        open -> open.close())
                     .blockLast()),
         () -> {});
   }

@@ -16,13 +16,19 @@ interfaces_study <- function(suite) {
         "The same, within each contender's cases that differ only in transport,",
         "where it ran over the most transports."
       )),
-      effect_section("prepared statements", against_plain(suite, "-prepared"), "transport"),
+      effect_section("prepared statements", prepared_ratios(suite), "transport"),
       effect_section("pipelining", against_plain(suite, "-pipeline"), "transport"),
       effect_section("TLS", against_level(suite, "tls", "off"), "connection"),
       startup_section(suite)
     ),
     plot = ranking_plot(by_contender, by_transport)
   )
+}
+
+# A driver that prepares by default, as Penstock does, has X and X-unprepared.
+prepared_ratios <- function(suite) {
+  by_default <- against_contender(suite, paste0(suite$entries$contender, "-unprepared"))
+  rbind(against_plain(suite, "-prepared"), by_default)
 }
 
 # The mean score of each candidate, where each group scales its durations from 0 to 1.

@@ -47,6 +47,7 @@ standings <- function(suite) {
     rows$race <- race[rows$of]
     rows$role <- entries$role[rows$over]
     rows$leads <- rows$of %in% fastest("penstock")
+    rows$trails <- rows$ratio < 1 | entries$rate[rows$of] < entries$rate[rows$over]
     rows$cpu <- cost_ratio(suite, rows, "cpu_us_each")
     rows$verdict <- ifelse(rows$ranked, standing(rows), "not ranked")
     rows[order(match(rows$case, suite$cases$case), rows$of), ]
@@ -66,7 +67,7 @@ standing <- function(ratios) {
 # The ranked races in which a peer or a reference beat Penstock's fastest, surely or not.
 losses <- function(standings) {
   if (!is.null(standings)) {
-    lost <- standings$leads & standings$ranked & standings$role != "limit" & standings$ratio < 1
+    lost <- standings$leads & standings$ranked & standings$role != "limit" & standings$trails
     bind_rows(list(standings[which(lost), ]))
   }
 }

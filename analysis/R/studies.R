@@ -94,7 +94,7 @@ fdw_study <- function(suite) {
       ratio_section(
         "What pipelining wins back",
         "The share is of what postgres_fdw costs Penstock without pipelining.", pipelined,
-        list("share of the loss" = times_or_blank(fdw_won_back(suite, pipelined, overhead)))
+        list("share of the loss" = fdw_won_back(suite, pipelined, overhead))
       ),
       ratio_section(
         "Against pgbench's default mode", NULL,
@@ -135,7 +135,8 @@ fdw_won_back <- function(suite, pipelined, overhead) {
   rates <- suite$entries$rate
   local <- c(overhead$over, NA)[match(pipelined$over, overhead$of)]
   lost <- rates[local] - rates[pipelined$over]
-  ifelse(lost > 0, (rates[pipelined$of] - rates[pipelined$over]) / lost, NA)
+  won <- rates[pipelined$of] - rates[pipelined$over]
+  ifelse(!is.na(lost) & lost > 0, paste0(round(100 * won / lost), "%"), "")
 }
 
 fdw_plot <- function(entries) {
@@ -144,7 +145,7 @@ fdw_plot <- function(entries) {
   )
   rows <- data.frame(value = entries$rate, entries[c("low", "high")])
   interval_plot(rows, level_of(entries$factors, "target"), entries$contender, panel, "free_x") +
-    rate_axis() +
+    rate_axis(entries) +
     labs(title = "Transactions a second, by target")
 }
 

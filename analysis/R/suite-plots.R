@@ -47,15 +47,18 @@ interval_plot <- function(rows, label, group, panel = "", scales = "fixed", colo
   structure(plot, height = min(height, 30))
 }
 
-rate_axis <- function() {
+rate_axis <- function(entries) {
   brief <- function(x) {
     power <- findInterval(x, c(1e3, 1e6, 1e9))
     paste0(figure(x / 1000^power), c("", "k", "M", "G")[power + 1])
   }
-  scale_x_continuous(
-    NULL,
-    limits = c(0, NA), breaks = function(limits) pretty(limits, 4), labels = brief,
-    expand = expansion(c(0, 0.06))
+  list(
+    scale_x_continuous(
+      NULL,
+      limits = c(0, NA), breaks = function(limits) pretty(limits, 4), labels = brief,
+      expand = expansion(c(0, 0.06))
+    ),
+    if (any(entries$turns < 6)) labs(subtitle = "Lines are 95% intervals, or ranges below 6 turns.")
   )
 }
 
@@ -89,7 +92,7 @@ rates_plot <- function(suite) {
     entries$value <- entries$rate
     panel <- paste0(entries$case, " (", entries$unit, ifelse(entries$ranked, ")", "; unranked)"))
     interval_plot(entries, entries$contender, entries$role, panel, "free", role_colours) +
-      rate_axis() +
+      rate_axis(entries) +
       labs(title = paste0(shorten(suite$name, 40), ": median rate a second"))
   }
 }

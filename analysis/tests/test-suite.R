@@ -107,8 +107,9 @@ test_that("interfaces are ranked as in the study, though the product is incomple
   cases <- product_of(
     work = "lookups", transport = c("socket", "local", "remote"), tls = c("off", "on")
   )
+  seconds <- c(libpq = 2, "libpq-prepared" = 1, pgjdbc = 5, penstock = 1, "penstock-unprepared" = 3)
   rows <- suite_rows(
-    "interfaces", c(libpq = 1 / 2, "libpq-prepared" = 1, pgjdbc = 1 / 5), cases[-4],
+    "interfaces", 1 / seconds, cases[-4],
     noise = 0, speed = function(rows) {
       c(socket = 1, local = 1 / 2, remote = 1 / 11)[level_of(rows$factors, "transport")] *
         ifelse(level_of(rows$factors, "tls") == "on", 0.8, 1)
@@ -117,7 +118,8 @@ test_that("interfaces are ranked as in the study, though the product is incomple
   rows$startup_ms <- ifelse(rows$contender == "pgjdbc", 300, 2)
   lines <- study_lines(rows)
   expect_says(lines, "| libpq | 0.250 (0.250 to 0.250) | 5 |")
-  expect_says(lines, "| local | 0.100 (0.100 to 0.100) | 3 |")
+  expect_says(lines, "| local | 0.100 (0.100 to 0.100) | 5 |")
+  expect_says(lines, "| penstock | lookups | socket | 3.00 (3.00 to 3.00) | faster | 1 |")
   expect_says(lines, "| libpq-prepared | lookups | remote | 2.00 (2.00 to 2.00) | faster | 2 |")
   expect_says(lines, "| pgjdbc | lookups | 0.80 (")
   expect_says(lines, "| pgjdbc | 300 (300 to 300) |")
@@ -146,7 +148,7 @@ test_that("fdw shows the overhead and what pipelining wins back", {
   lines <- study_lines(rows)
   expect_says(lines, "| local-read-only-5 | penstock | 700 | 1,000 | 1,300 | 3.85 | 5.33 | 7.14 |")
   expect_match(lines, "^[|] fdw.* penstock [|] 0.20 .* 20 [|]$", all = FALSE)
-  expect_says(lines, "| penstock-pipelined | penstock | 2.00 (2.00 to 2.00) | 0.25 |")
+  expect_says(lines, "| penstock-pipelined | penstock | 2.00 (2.00 to 2.00) | 25% |")
 })
 
 test_that("a contender with TLS is compared with itself, and with peers that have TLS", {

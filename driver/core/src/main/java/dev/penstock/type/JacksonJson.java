@@ -5,7 +5,9 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Type;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,17 +16,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JacksonJson implements JsonCodec {
   private final MethodHandle write;
+  private final MethodHandle readerFor;
   private final MethodHandle read;
+
+  /** A reader has its deserializer at hand, which the mapper would look up for every value. */
+  private final Map<Type, Object> readers = new ConcurrentHashMap<>();
 
   private JacksonJson(Object mapper, Class<?> api) throws ReflectiveOperationException {
     MethodHandles.Lookup lookup = MethodHandles.publicLookup();
     MethodHandle constructType =
         lookup.unreflect(api.getMethod("constructType", Type.class)).bindTo(mapper);
-    MethodHandle readValue =
+    MethodHandle forJavaType =
         lookup
-            .unreflect(api.getMethod("readValue", String.class, constructType.type().returnType()))
+            .unreflect(api.getMethod("readerFor", constructType.type().returnType()))
             .bindTo(mapper);
-    this.read = MethodHandles.filterArguments(readValue, 1, constructType);
+    this.readerFor = MethodHandles.filterArguments(forJavaType, 0, constructType);
+    this.read =
+        lookup
+            .unreflect(forJavaType.type().returnType().getMethod("readValue", String.class))
+            .asType(methodType(Object.class, Object.class, String.class));
     this.write =
         lookup
             .findVirtual(api, "writeValueAsString", methodType(String.class, Object.class))
@@ -77,7 +87,12 @@ public final class JacksonJson implements JsonCodec {
   @Override
   public @Nullable Object fromJson(String json, Type type) {
     try {
-      return (Object) read.invokeExact(json, type);
+      Object reader = readers.get(type);
+      if (reader == null) {
+        reader = readerFor.invoke(type);
+        readers.put(type, reader);
+      }
+      return (Object) read.invokeExact(reader, json);
     } catch (Error e) {
       throw e;
     } catch (Throwable e) {

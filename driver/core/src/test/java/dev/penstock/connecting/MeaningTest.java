@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Host;
-import dev.penstock.internal.net.Keepalive;
+import dev.penstock.internal.net.TcpOptions;
 import dev.penstock.internal.net.Tls;
 import dev.penstock.internal.settings.SessionSettings;
 import java.io.IOException;
@@ -78,11 +78,12 @@ class MeaningTest {
         settings(
             "postgresql://[::1]:6000/db?connect_timeout=3&network_timeout=250&heartbeat=2min"
                 + "&pool_timeout=4&connection_limit=5&currentSchema=a,b"
-                + "&keepalives_idle=30&keepalives_interval=5&keepalives_count=2");
+                + "&sendBufferSize=65536&receive_buffer_size=32768&cancelSignalTimeout=7&keepalives_idle=30&keepalives_interval=5&keepalives_count=2");
     ConnectionSettings connection = settings.connection();
     assertThat(connection.route().hosts()).containsExactly(new Host("::1", null, 6000));
     assertThat(connection.route().connectTimeout()).isEqualTo(ofSeconds(3));
-    assertThat(connection.route().keepalive()).isEqualTo(new Keepalive(true, 30, 5, 2));
+    assertThat(connection.route().tcp()).isEqualTo(new TcpOptions(65536, 32768, true, 30, 5, 2));
+    assertThat(connection.route().cancelTimeout()).hasSeconds(7);
     assertThat(connection.networkTimeout()).isEqualTo(ofMillis(250));
     assertThat(connection.startup()).containsEntry("search_path", "a,b");
     assertThat(settings.heartbeat()).isEqualTo(ofSeconds(120));

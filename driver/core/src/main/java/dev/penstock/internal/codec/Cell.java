@@ -18,6 +18,8 @@ final class Cell {
   private final @Nullable Primitive primitive;
 
   private final boolean isString;
+  private final boolean isInteger;
+  private final boolean isLong;
 
   Cell(ResultColumn column, Type javaType, @Nullable String component) {
     this.column = column;
@@ -26,6 +28,9 @@ final class Cell {
     boolean plain = column.type.userCodecs.isEmpty();
     primitive = plain && column.binary ? Primitive.of(column.type) : null;
     isString = plain && javaType == String.class && TextCodec.CHARACTERS.equals(column.type.codec);
+    Class<?> boxed = JavaTypes.boxed(JavaTypes.raw(javaType));
+    isInteger = primitive == Primitive.INT && boxed == Integer.class;
+    isLong = primitive == Primitive.LONG && boxed == Long.class;
   }
 
   /** Whether the value at an offset is just this primitive, in binary, and not NULL. */
@@ -37,6 +42,10 @@ final class Cell {
     int length = Bytes.int32(data, offset);
     if (isString && length >= 0) {
       return new String(data, offset + 4, length, UTF_8);
+    } else if (isInteger && length == Integer.BYTES) {
+      return Bytes.int32(data, offset + 4);
+    } else if (isLong && length == Long.BYTES) {
+      return Bytes.int64(data, offset + 4);
     }
     try {
       return target.read(column.decode(data, offset));

@@ -72,21 +72,24 @@ final class IsoText {
   /** Writes a date, then the given time of day and zone, then the era. */
   static String date(LocalDate date, String time) {
     int year = date.getYear();
-    return pad(year > 0 ? year : 1 - year, 4)
-        + ("-" + pad(date.getMonthValue(), 2))
-        + ("-" + pad(date.getDayOfMonth(), 2))
-        + time
-        + (year > 0 ? "" : " BC");
+    StringBuilder text = pad(new StringBuilder(40), year > 0 ? year : 1 - year, 4);
+    pad(text.append('-'), date.getMonthValue(), 2);
+    pad(text.append('-'), date.getDayOfMonth(), 2);
+    return text.append(time).append(year > 0 ? "" : " BC").toString();
   }
 
   /** Writes the magnitude of a span as hours, minutes, seconds and any fraction. */
   static String clock(long micros) {
     long seconds = Math.abs(micros / MICROS_PER_SECOND);
     long fraction = Math.abs(micros % MICROS_PER_SECOND);
-    return pad(seconds / 3600, 2)
-        + (":" + pad(seconds / 60 % 60, 2))
-        + (":" + pad(seconds % 60, 2))
-        + (fraction == 0 ? "" : "." + pad(fraction, 6).replaceFirst("0+$", ""));
+    StringBuilder text = pad(new StringBuilder(), seconds / 3600, 2);
+    pad(text.append(':'), seconds / 60 % 60, 2);
+    pad(text.append(':'), seconds % 60, 2);
+    int digits = 6;
+    for (; fraction != 0 && fraction % 10 == 0; fraction /= 10) {
+      digits--;
+    }
+    return (fraction == 0 ? text : pad(text.append('.'), fraction, digits)).toString();
   }
 
   static String offset(ZoneOffset offset) {
@@ -102,8 +105,12 @@ final class IsoText {
     return rest > 500 || (rest == 500 && micros % 2 == 1) ? micros + 1 : micros;
   }
 
-  private static String pad(long value, int width) {
-    String digits = Long.toString(value);
-    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+  private static StringBuilder pad(StringBuilder text, long value, int width) {
+    for (long bound = 10; --width > 0; bound *= 10) {
+      if (value < bound) {
+        text.append('0');
+      }
+    }
+    return text.append(value);
   }
 }

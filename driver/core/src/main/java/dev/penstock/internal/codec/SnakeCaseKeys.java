@@ -47,6 +47,9 @@ final class SnakeCaseKeys {
 
   /** Only the mapper knows its names, so it is asked to write what it has read. */
   void check(String json, Object read) {
+    if (doubtful.isEmpty()) {
+      return;
+    }
     doubtful.forEach(
         (key, name) -> {
           if (hasKey(json, key) && !hasKey(json, name) && hasValue(json, key)) {

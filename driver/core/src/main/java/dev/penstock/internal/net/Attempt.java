@@ -80,7 +80,7 @@ final class Attempt {
   void advance() {
     try {
       if (link == null && step != Step.OVER) {
-        link = new Link(loop, address, settings.route().keepalive(), this::advance);
+        link = new Link(loop, address, settings.route().tcp(), this::advance);
       }
       for (Step before = null; before != step && !onErrand && step != Step.OVER; ) {
         before = step;

@@ -4,7 +4,7 @@ import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.io.IOException;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * up once it has acted on it.
  */
 final class CancelRequest {
-  private static final long PATIENCE = TimeUnit.SECONDS.toNanos(5);
 
   private final WireBuffer out = new WireBuffer();
   private final MessageReader in = new MessageReader();
@@ -28,17 +27,19 @@ final class CancelRequest {
   private boolean finished;
 
   /** {@code onDone} hears true when the request can no longer strike, and false if it still may. */
-  private CancelRequest(EventLoop loop, Endpoint server, Consumer<Boolean> onDone) {
+  private CancelRequest(
+      EventLoop loop, Endpoint server, Duration patience, Consumer<Boolean> onDone) {
     this.server = server;
     this.onDone = onDone;
-    timer = loop.schedule(PATIENCE, () -> finish(out.size() > 0));
+    timer = loop.schedule(Durations.toNanos(patience), () -> finish(out.size() > 0));
   }
 
-  static void send(EventLoop loop, Endpoint server, byte[] key, Consumer<Boolean> onDone) {
-    CancelRequest request = new CancelRequest(loop, server, onDone);
+  static void send(
+      EventLoop loop, Endpoint server, byte[] key, Duration patience, Consumer<Boolean> onDone) {
+    CancelRequest request = new CancelRequest(loop, server, patience, onDone);
     Frontend.cancelRequest(request.out, key);
     try {
-      request.link = new Link(loop, server.address(), Keepalive.OFF, request::onReady);
+      request.link = new Link(loop, server.address(), TcpOptions.PLAIN, request::onReady);
     } catch (IOException e) {
       request.finish(true);
     }

@@ -223,7 +223,7 @@ public final class Connection {
     if (server == null || key == null) {
       onDone.accept(true);
     } else {
-      CancelRequest.send(loop, server, key, onDone);
+      CancelRequest.send(loop, server, key, settings.route().cancelTimeout(), onDone);
     }
   }
 
@@ -299,7 +299,7 @@ public final class Connection {
         listener.onProgress();
         flushDue = false;
         if (!closed) {
-          pipeline.closeIdleSegment();
+          pipeline.finishWriting();
           watchdog.watch();
           silence.expectReply(pipeline.awaitsServer() && link.isReading());
           write(link);

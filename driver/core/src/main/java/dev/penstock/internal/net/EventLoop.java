@@ -28,7 +28,12 @@ public final class EventLoop implements Executor {
   private static final AtomicInteger THREADS = new AtomicInteger();
 
   @SuppressWarnings("UnnecessaryLambda") // it is known by its identity
-  private static final Runnable END_OF_TURN = () -> {};
+  private static final Runnable END_OF_ROUND = () -> {};
+
+  /**
+   * Enough for one transaction to end and the next to start, and few, so that no socket starves.
+   */
+  private static final int ROUNDS_OF_TASKS = 3;
 
   private static final int AWAKE = 0;
   private static final int SELECTING = 1;
@@ -221,11 +226,11 @@ public final class EventLoop implements Executor {
     guard((Runnable) key.attachment());
   }
 
-  /** Runs the tasks that are there now. Those that they add wait until the sockets had a turn. */
+  /** Runs the tasks that are there now, and a few rounds of those that they add. */
   private void runTasks() {
-    if (!tasks.isEmpty()) {
-      tasks.add(END_OF_TURN);
-      for (Runnable task = tasks.remove(); task != END_OF_TURN; task = tasks.remove()) {
+    for (int round = 0; round < ROUNDS_OF_TASKS && !tasks.isEmpty(); round++) {
+      tasks.add(END_OF_ROUND);
+      for (Runnable task = tasks.remove(); task != END_OF_ROUND; task = tasks.remove()) {
         guard(task);
       }
     }

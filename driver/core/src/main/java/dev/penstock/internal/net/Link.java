@@ -39,15 +39,14 @@ final class Link {
   private boolean writeBlocked;
 
   /** Starts to connect. {@code onReady} runs whenever the socket can make progress. */
-  Link(EventLoop loop, SocketAddress address, Keepalive keepalive, Runnable onReady)
+  Link(EventLoop loop, SocketAddress address, TcpOptions options, Runnable onReady)
       throws IOException {
     boolean tcp = address instanceof InetSocketAddress;
     channel = tcp ? SocketChannel.open() : SocketChannel.open(StandardProtocolFamily.UNIX);
     try {
       channel.configureBlocking(false);
       if (tcp) {
-        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        keepalive.applyTo(channel);
+        options.applyTo(channel);
       }
       int interest = channel.connect(address) ? SelectionKey.OP_WRITE : SelectionKey.OP_CONNECT;
       key = loop.register(channel, interest, onReady);

@@ -8,10 +8,12 @@ import java.util.List;
  *
  * @param shuffled whether hosts and their addresses are tried in a random order
  * @param connectTimeout how long each address may take, up to the end of login; zero is unlimited
+ * @param cancelTimeout how long the server may take to act on a cancel request
  */
 public record Route(
     List<Host> hosts,
     HostKind target,
     boolean shuffled,
     Duration connectTimeout,
-    Keepalive keepalive) {}
+    Duration cancelTimeout,
+    TcpOptions tcp) {}

@@ -50,6 +50,10 @@ public final class Pipeline {
 
   private int syncsInFlight;
   private boolean segmentOpen;
+
+  /** Whether a Flush is due before the socket is written. What follows a BEGIN brings its own. */
+  private boolean flushOwed;
+
   private boolean fenced;
   private boolean mayBeInTransaction;
 
@@ -107,7 +111,7 @@ public final class Pipeline {
 
   /** Encodes a request. It never settles during this call. */
   public void send(Request request) {
-    if (request.scope() != Scope.TRANSACTION) {
+    if (request.scope() != Scope.TRANSACTION && !endsQuietTransaction(request)) {
       unansweredBegin = null;
       closeSegment();
     }
@@ -139,6 +143,17 @@ public final class Pipeline {
     start(exchange);
   }
 
+  /**
+   * With all before it answered, a COMMIT can share their segment, and saves the server a write.
+   */
+  private boolean endsQuietTransaction(Request request) {
+    return segmentOpen
+        && inFlight.isEmpty()
+        && pooler == null
+        && request.form() == Request.Form.STATEMENT
+        && StatementKind.mayEndTransaction(request.sql());
+  }
+
   private void start(Exchange exchange) {
     if (writer != null) {
       throw new IllegalStateException("A request was sent in the middle of another");
@@ -168,7 +183,10 @@ public final class Pipeline {
       return;
     }
     writer = null;
-    if (unansweredBegin != null || exchange instanceof SettingsExchange) {
+    flushOwed = exchange == unansweredBegin || exchange instanceof SettingsExchange;
+    if (flushOwed) {
+      return;
+    } else if (unansweredBegin != null) {
       Frontend.flush(out);
       return;
     }
@@ -180,10 +198,13 @@ public final class Pipeline {
     syncsInFlight++;
   }
 
-  /** Lets the server see that it is idle in a transaction, once there is nothing else to say. */
-  public void closeIdleSegment() {
+  /** To be called when there is nothing else to say, before the socket is written. */
+  public void finishWriting() {
     if (inFlight.isEmpty()) {
-      closeSegment();
+      closeSegment(); // so that the server sees that it is idle in a transaction
+    } else if (flushOwed) {
+      flushOwed = false;
+      Frontend.flush(out);
     }
   }
 

@@ -1,13 +1,15 @@
 package dev.penstock.internal.settings;
 
+import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.HostKind;
-import dev.penstock.internal.net.Keepalive;
 import dev.penstock.internal.net.Route;
+import dev.penstock.internal.net.TcpOptions;
 import dev.penstock.internal.tls.Addresses;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,10 @@ final class Routes {
         target(options, readOnly),
         shuffled(options.get(Option.LOAD_BALANCE_HOSTS)),
         connectTimeout,
-        new Keepalive(
+        cancelTimeout(options.nonEmpty(Option.CANCEL_SIGNAL_TIMEOUT)),
+        new TcpOptions(
+            count(options, Option.SEND_BUFFER_SIZE),
+            count(options, Option.RECEIVE_BUFFER_SIZE),
             options.flag(Option.KEEPALIVES, true),
             count(options, Option.KEEPALIVES_IDLE),
             count(options, Option.KEEPALIVES_INTERVAL),
@@ -117,6 +122,11 @@ final class Routes {
     return balance != null
         && List.of("random", "true")
             .contains(balance.oneOf(List.of("disable", "random", "false", "true")));
+  }
+
+  private static Duration cancelTimeout(@Nullable Given option) {
+    Duration limit = option == null ? Duration.ofSeconds(5) : option.duration(ChronoUnit.SECONDS);
+    return limit.isZero() ? Durations.FOREVER : limit;
   }
 
   private static int count(Options options, Option key) {

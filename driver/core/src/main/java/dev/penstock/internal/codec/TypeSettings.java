@@ -23,7 +23,16 @@ public final class TypeSettings {
       Set<Integer> text,
       int moneyScale,
       @Nullable JsonCodec json,
-      List<TypeCodec<?>> codecs) {}
+      List<TypeCodec<?>> codecs) {
+    // The first call of a record's own equals would slow a JVM's first query.
+    boolean isDefault() {
+      return binary.isEmpty()
+          && text.isEmpty()
+          && moneyScale == DEFAULT.options.moneyScale
+          && json == null
+          && codecs.isEmpty();
+    }
+  }
 
   /** Loads Jackson only when a value needs it. */
   private static final class DefaultJson {
@@ -75,7 +84,7 @@ public final class TypeSettings {
           "The scale of money must be from 0 to " + LARGEST_MONEY_SCALE + ".");
     }
     Options options = new Options(binary, text, moneyScale, json, List.copyOf(codecs));
-    return options.equals(DEFAULT.options) ? DEFAULT : new TypeSettings(options);
+    return options.isDefault() ? DEFAULT : new TypeSettings(options);
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -319,7 +320,7 @@ public final class Pool implements Connection.Keeper {
   private @Nullable Connection takeIdle(ConnectionSettings settings) {
     for (Iterator<Connection> candidates = idle.iterator(); candidates.hasNext(); ) {
       Connection candidate = candidates.next();
-      if (candidate.settings().equals(settings)) {
+      if (Objects.equals(candidate.settings(), settings)) {
         candidates.remove();
         return candidate;
       }

@@ -20,7 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection's named statements, by SQL and parameter types, least recently used first. */
 final class StatementCache {
-  private record Key(String sql, int typesHash) {}
+  /** A record's own equals and hashCode would slow a JVM's first query. */
+  private record Key(String sql, int typesHash) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key && key.typesHash == typesHash && key.sql.equals(sql);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * sql.hashCode() + typesHash;
+    }
+  }
 
   /** A named statement. Its columns are null until the server has confirmed it. */
   static final class Entry {

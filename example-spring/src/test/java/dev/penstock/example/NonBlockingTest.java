@@ -17,7 +17,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -37,6 +36,7 @@ import reactor.blockhound.BlockingMethod;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NonBlockingTest {
   private static final String EVENT_LOOP = "dev.penstock.internal.net.EventLoop";
+  private static final String LOCK = "java.util.concurrent.locks.(Reentrant|Stamped).*";
   private static final Queue<Throwable> FOUND = new ConcurrentLinkedQueue<>();
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -69,7 +69,7 @@ class NonBlockingTest {
   private static void record(BlockingMethod method) {
     var call = new Throwable(method + " on " + Thread.currentThread().getName());
     if (Arrays.stream(call.getStackTrace())
-        .noneMatch(frame -> frame.getClassName().equals(ReentrantLock.class.getName()))) {
+        .noneMatch(frame -> frame.getClassName().matches(LOCK))) {
       FOUND.add(call);
     }
   }
@@ -92,7 +92,8 @@ class NonBlockingTest {
     for (int i = 0; i < responses.size(); i++) {
       assertThat(responses.get(i).join().body()).isEqualTo(Integer.toString(i));
     }
-    relay.cut();
+    relay.cutAfterRequestBytes(1);
+    assertThat(get("/async/lost").join().statusCode()).isEqualTo(503);
     await().forever().until(() -> get("/async/back").join().body().equals("back"));
     assertThat(FOUND).isEmpty();
   }

@@ -16,7 +16,8 @@ final class Applications {
               AutoConfigurations.of(
                   PenstockAutoConfiguration.class,
                   PenstockHealthAutoConfiguration.class,
-                  PenstockMicrometerAutoConfiguration.class));
+                  PenstockMicrometerAutoConfiguration.class,
+                  PenstockR2dbcAutoConfiguration.class));
 
   static final ApplicationContextRunner WITH_URL =
       WITHOUT_URL.withPropertyValues("penstock.url=" + SERVER.url());

@@ -14,6 +14,7 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.health.registry.HealthContributorRegistry;
+import org.springframework.boot.r2dbc.autoconfigure.health.ConnectionFactoryHealthContributorAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
@@ -62,10 +63,23 @@ class HealthTest {
   }
 
   @Test
+  void takesThePlaceOfBootsUnboundedCheckOfR2dbc() {
+    application
+        .withConfiguration(
+            AutoConfigurations.of(ConnectionFactoryHealthContributorAutoConfiguration.class))
+        .run(
+            context -> {
+              assertThat(context).doesNotHaveBean("r2dbcHealthContributor");
+              assertThat(context.getBean(HealthContributorRegistry.class).getContributor("r2dbc"))
+                  .isInstanceOf(DatabaseHealth.class);
+            });
+  }
+
+  @Test
   void canBeTurnedOff() {
     application
         .withPropertyValues("management.health.penstock.enabled=false")
-        .run(context -> assertThat(context).doesNotHaveBean(HealthIndicator.class));
+        .run(context -> assertThat(context).doesNotHaveBean("penstockHealthIndicator"));
   }
 
   private static Health health(ApplicationContext context) {

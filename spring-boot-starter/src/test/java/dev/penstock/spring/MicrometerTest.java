@@ -17,6 +17,7 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
+import io.r2dbc.spi.ConnectionFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,8 @@ import org.springframework.boot.micrometer.observation.autoconfigure.Observation
 import org.springframework.boot.micrometer.tracing.autoconfigure.MicrometerTracingAutoConfiguration;
 import org.springframework.boot.micrometer.tracing.brave.autoconfigure.BraveAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.r2dbc.core.DatabaseClient;
+import reactor.core.publisher.Hooks;
 
 @Timeout(60)
 class MicrometerTest {
@@ -127,6 +130,28 @@ class MicrometerTest {
               .containsEntry("db.query.text", "select ($1 || ?)::text")
               .hasSize(A_SELECT.size() + 1);
         });
+  }
+
+  @Test
+  void reactorCarriesTheParentToR2dbcStatementsOnAnyThread() {
+    Hooks.enableAutomaticContextPropagation();
+    try {
+      application.run(
+          context -> {
+            var client = DatabaseClient.create(context.getBean(ConnectionFactory.class));
+            Observation.createNotStarted("request", context.getBean(ObservationRegistry.class))
+                .observe(
+                    () ->
+                        client.sql("select 1").then().then(client.sql("select 2").then()).block());
+            List<MutableSpan> ended = List.of(spans.take(), spans.take(), spans.take());
+            assertThat(ended.get(2).name()).isEqualTo("request");
+            assertThat(ended.subList(0, 2))
+                .extracting(MutableSpan::parentId)
+                .containsOnly(ended.get(2).id());
+          });
+    } finally {
+      Hooks.disableAutomaticContextPropagation();
+    }
   }
 
   @Test

@@ -23,8 +23,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import jdk.incubator.sql2.DataSource;
+import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.Session;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import reactor.core.publisher.Flux;
 
@@ -97,17 +100,17 @@ final class Logins implements Runner {
         AdbaClient.builder(factory).url(url).username(USER).password(PASSWORD).build();
     return new Logins(
         () -> {
-          try (Session session = source.getSession()) {
-            return session
-                .<Integer>rowOperation(QUERY)
-                .collect(AdbaClient.SUM_OF_ROWS)
-                .submit()
-                .getCompletionStage()
-                .toCompletableFuture()
-                .get();
-          }
+          Session session = source.getSession();
+          int backend = await(session.<Integer>rowOperation(QUERY).collect(AdbaClient.SUM_OF_ROWS));
+          // Until it is closed, a pool could still hand the connection to the next session.
+          await(session.closeOperation());
+          return backend;
         },
         source::close);
+  }
+
+  private static <T extends @Nullable Object> T await(Operation<T> operation) throws Exception {
+    return operation.submit().getCompletionStage().toCompletableFuture().get(20, TimeUnit.SECONDS);
   }
 
   private static Runner pgjdbc(Address address) {
@@ -137,7 +140,7 @@ final class Logins implements Runner {
     return new Logins(
         () ->
             PgConnection.connect(VertxClient.VERTX, options)
-                .compose(open -> open.query(QUERY).execute().onComplete(done -> open.close()))
+                .compose(open -> open.query(QUERY).execute().eventually(open::close))
                 .await()
                 .iterator()
                 .next()

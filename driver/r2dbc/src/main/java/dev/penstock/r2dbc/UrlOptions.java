@@ -2,6 +2,7 @@ package dev.penstock.r2dbc;
 
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
+import dev.penstock.config.PenstockDataSourceProperty;
 import dev.penstock.config.PenstockSessionProperty;
 import io.r2dbc.spi.ConnectionFactoryOptions;
 import io.r2dbc.spi.Option;
@@ -150,12 +151,13 @@ final class UrlOptions {
           builder.option("statement_cache_size", text(name, value));
         }
       }
-      case "fetchSize" -> {
-        if (!value.toString().matches("\\d{1,9}")) {
-          throw new IllegalArgumentException("The option fetchSize is a number of rows, or 0.");
-        }
-        fetchSize = Integer.parseInt(value.toString());
-      }
+      case "fetchSize" -> fetchSize = count(name, value);
+      case "network_threads", "networkThreads" ->
+          builder.property(PenstockDataSourceProperty.NETWORK_THREADS, count(name, value));
+      case "max_resources", "max_idle_resources", "max_lifetime", "idle_timeout" ->
+          throw new IllegalArgumentException(
+              "The option %s is a Database's. For a pool, use r2dbc:pool:penstock:// and its maxSize."
+                  .formatted(name));
       default -> builder.option(name, text(name, value));
     }
   }
@@ -198,6 +200,13 @@ final class UrlOptions {
     throw new IllegalArgumentException(
         "The option %s cannot be a %s. Give text, or build a Database for PenstockConnectionFactory.of."
             .formatted(name, value.getClass().getName()));
+  }
+
+  private static int count(String name, Object value) {
+    if (!value.toString().matches("\\d{1,9}")) {
+      throw new IllegalArgumentException("The option " + name + " is a whole number, 0 or more.");
+    }
+    return Integer.parseInt(value.toString());
   }
 
   private static Duration duration(String name, Object value) {

@@ -49,7 +49,7 @@ class FactoryTest extends Fixture {
   @ParameterizedTest
   @CsvSource({
     "'schema=a,b', search_path, 'a,b'",
-    "currentSchema=a, search_path, a",
+    "currentSchema=a&network_threads=1&fetchSize=5, search_path, a",
     "applicationName=shop&sslMode=DISABLE&connectTimeout=PT9S, application_name, shop",
     "statementTimeout=PT1M, statement_timeout, 1min",
     "lockWaitTimeout=PT7S, lock_timeout, 7s",
@@ -69,7 +69,8 @@ class FactoryTest extends Fixture {
     "connectTimeout=5, PT5S",
     "statementTimeout=-PT1S, negative",
     "options=work_mem, pairs",
-    "fetchSize=-1, rows",
+    "fetchSize=-1, 0 or more",
+    "max_resources=3, maxSize",
     "ssl=perhaps, true or false",
     "socket=nowhere, .s.PGSQL"
   })

@@ -11,12 +11,18 @@ import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
 /** Back-pressure, and subscribers that leave or never come. */
@@ -170,6 +176,48 @@ class StreamingTest extends Fixture {
       assertFails(relayed.createStatement("select 1").execute(), "08006");
       await(relayed.close());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anyMixOfReadersOnOtherThreadsEndsWithAllWritesMade(boolean inTransaction) {
+    Random random = new Random(7);
+    List<Mono<?>> readers =
+        IntStream.range(0, 300).<Mono<?>>mapToObj(n -> reader(n, random)).toList();
+    await(connection.setAutoCommit(!inTransaction));
+
+    all(Flux.fromIterable(readers).flatMap(each -> each.subscribeOn(Schedulers.parallel()), 8));
+    await(connection.commitTransaction());
+
+    assertThat(committed()).hasSize(300);
+  }
+
+  private Mono<?> reader(int n, Random random) {
+    long size = 1 + random.nextInt(random.nextBoolean() ? 5 : 2000);
+    Statement write =
+        sql("with made as (insert into item (n) values ($1)) select generate_series(1, $2)")
+            .bind(0, n)
+            .bind(1, size);
+    Statement read =
+        sql("select generate_series(1, $1)").bind(0, size).fetchSize(200 * random.nextInt(2));
+    Flux<Result> results =
+        Flux.<Result>merge(write.execute(), read.execute()).publishOn(Schedulers.parallel());
+    Function<Result, Publisher<Object>> rows = result -> result.map(row -> row.get(0));
+    Consumer<Long> allCame = count -> assertThat(count).isEqualTo(2 * size);
+    return switch (random.nextInt(5)) {
+      case 0 -> results.then();
+      case 1 -> results.next();
+      case 2 -> results.flatMap(rows).take(1 + random.nextInt(900)).then();
+      case 3 ->
+          results.concatMap(rows).publishOn(Schedulers.parallel(), 16).count().doOnNext(allCame);
+      default ->
+          results
+              .flatMap(
+                  result -> result.filter(Result.RowSegment.class::isInstance).flatMap(Mono::just))
+              .publishOn(Schedulers.parallel(), 64)
+              .count()
+              .doOnNext(allCame);
+    };
   }
 
   @Test

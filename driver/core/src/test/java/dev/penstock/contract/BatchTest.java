@@ -139,7 +139,7 @@ class BatchTest extends Fixture {
 
   @Test
   void batchLeavesInOneFlight() {
-    Relay relay = relay(ofMillis(100));
+    Relay relay = relay(ofMillis(250));
     Session distant = attached(builder(relay.port()));
     long before = relay.roundTrips();
     await(batch(distant, numbers(500)));

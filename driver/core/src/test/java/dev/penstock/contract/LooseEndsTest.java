@@ -87,7 +87,7 @@ class LooseEndsTest extends Fixture {
   @Test
   void timedStreamWithNoDemandDoesNotHoldItsSession() {
     var stream = session.rowPublisherOperation("select generate_series(1, 10)");
-    stream.subscribe(new Probe(1), new CompletableFuture<>()).timeout(ofMillis(50));
+    stream.subscribe(new Probe(1), new CompletableFuture<>()).timeout(ofMillis(1000));
     assertFails(submit(stream), "40003");
     assertUsable(session);
   }

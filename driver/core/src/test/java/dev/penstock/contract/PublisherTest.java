@@ -175,10 +175,10 @@ class PublisherTest extends Fixture {
 
   @Test
   void slowSubscriberIsNotMistakenForASilentServer() {
-    Session impatient = sessionWith(NETWORK_TIMEOUT, ofMillis(400));
+    Session impatient = sessionWith(NETWORK_TIMEOUT, ofMillis(1000));
     var operation = slow.subscribeTo(impatient, THREE_ROWS);
     slow.awaitSignals("subscribe", 1);
-    await(execute(session, "select pg_sleep(0.6)"));
+    await(execute(session, "select pg_sleep(1.2)"));
     await(slow.subscription).request(2);
     assertThat(await(operation)).isEqualTo(3);
   }

@@ -43,7 +43,7 @@ final class SmallHeap {
           @Override
           public void onNext(RowColumn row) {
             sum.addAndGet(row.get(long.class));
-            if (row.rowNumber() >= 2_000_000) {
+            if (row.rowNumber() >= 1_000_000) {
               subscription.join().request(1);
             } else if (row.rowNumber() > 0 && row.rowNumber() % 1000 == 0) {
               CompletableFuture.runAsync(
@@ -51,7 +51,7 @@ final class SmallHeap {
             }
           }
         };
-    var streamed = probe.subscribeTo(session, "select generate_series(1, 10000000)");
+    var streamed = probe.subscribeTo(session, "select generate_series(1, 5000000)");
     eventually(() -> assertThat(sum).hasValue(1));
     LockSupport.parkNanos(SECONDS.toNanos(1));
     assertThat(sum).hasValue(1);

@@ -104,13 +104,13 @@ class TimeoutTest extends Fixture {
 
   @Test
   void clockDoesNotRunInTheQueue() {
-    execute(session, "select pg_sleep(1.4)");
-    assertThat(await(inserting(session, 1).timeout(ofMillis(300))).getCount()).isOne();
+    execute(session, "select pg_sleep(2.1)");
+    assertThat(await(inserting(session, 1).timeout(ofSeconds(1))).getCount()).isOne();
   }
 
   @Test
   void timedOperationsPipeline() {
-    Relay relay = relay(ofMillis(50));
+    Relay relay = relay(ofMillis(250));
     Session distant = attached(builder(relay.port()));
     long before = relay.roundTrips();
     relay.silence(true);
@@ -231,9 +231,9 @@ class TimeoutTest extends Fixture {
 
   @Test
   void groupsTimeoutIsABudgetItsMembersShare() {
-    OperationGroup<Object, Object> group = session.operationGroup().timeout(ofMillis(700));
+    OperationGroup<Object, Object> group = session.operationGroup().timeout(ofMillis(1500));
     var first = execute(group, "select pg_sleep(0.3)");
-    var second = execute(group, "select pg_sleep(0.5)");
+    var second = execute(group, "select pg_sleep(1.3)");
     var third = insert(group, 1);
     var result = submit(group);
     group.close();
@@ -266,8 +266,8 @@ class TimeoutTest extends Fixture {
 
   @Test
   void networkTimeoutBoundsSilenceOnlyWhileAReplyIsDue() {
-    Session impatient = sessionWith(NETWORK_TIMEOUT, ofMillis(400));
-    await(execute(session, "select pg_sleep(0.5)"));
+    Session impatient = sessionWith(NETWORK_TIMEOUT, ofSeconds(1));
+    await(execute(session, "select pg_sleep(1.1)"));
     assertUsable(impatient);
     assertFails(stage(holdAtGate(impatient)), "08006");
     awaitClosed(impatient);

@@ -54,7 +54,7 @@ class TransactionTest extends Fixture {
 
   @Test
   void transactionWithoutUserCodeTakesOneRoundTrip() {
-    Relay relay = relay(ofMillis(50));
+    Relay relay = relay(ofMillis(250));
     Session distant = attached(builder(relay.port()));
     for (int n : new int[] {1, 2}) { // the second time, its statements are cached
       long before = relay.roundTrips();

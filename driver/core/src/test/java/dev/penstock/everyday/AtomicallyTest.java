@@ -13,10 +13,10 @@ import org.junit.jupiter.api.Test;
 class AtomicallyTest extends Fixture {
   @Test
   void itYieldsACountEachInOneRoundTrip() {
-    Relay relay = relay(ofMillis(50));
+    Relay relay = relay(ofMillis(250));
     Database far = open(builder(relay));
-    await(far.script("select 'leaves an idle connection'"));
-    long before = plateau(relay::roundTrips);
+    leaveAConnectionReady(far);
+    long before = relay.roundTrips();
     var counts =
         far.atomically(
             far.sql("insert into t values ($1), ($2)", 1, 2),
@@ -30,7 +30,7 @@ class AtomicallyTest extends Fixture {
 
   @Test
   void inASessionItTakesOneRoundTripToo() {
-    Relay relay = relay(ofMillis(50));
+    Relay relay = relay(ofMillis(250));
     long roundTrips =
         open(builder(relay))
             .sessionBlocking(

@@ -111,6 +111,11 @@ abstract class Fixture {
     return await(client.sql("select pg_backend_pid()").one(Integer.class));
   }
 
+  /** After a plain transaction, its connection is idle and has no reset on the way. */
+  static void leaveAConnectionReady(Database database) {
+    await(database.transaction(tx -> tx.sql("select 1").count()));
+  }
+
   /** Returns a statement that is running on the server, and will until the gate opens. */
   static CompletableFuture<Long> holdAtGate(SqlClient client) {
     observer.closeGate();

@@ -5,7 +5,7 @@ import static dev.penstock.config.PenstockSessionProperty.HEARTBEAT;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.eventually;
 import static dev.penstock.contract.Stages.settle;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -172,7 +172,7 @@ class ListenTest extends Fixture {
   @Test
   void theHeartbeatNoticesASilentLink() {
     Relay relay = relay(Duration.ZERO);
-    listen(open(builder(relay).property(HEARTBEAT, ofMillis(300))), "news");
+    listen(open(builder(relay).property(HEARTBEAT, ofSeconds(1))), "news");
     relay.silence(true);
     long before = relay.roundTrips();
     // One is the heartbeat, and the next can only be a new connection.

@@ -1,5 +1,6 @@
 package dev.penstock.everyday;
 
+import static dev.penstock.contract.Observer.WAIT_AT_GATE;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.eventually;
 import static dev.penstock.contract.Stages.settle;
@@ -47,8 +48,9 @@ class LostConnectionTest extends Fixture {
 
   @Test
   void workThatWasStillWaitingGetsANewConnection() {
-    var held = far.transaction(tx -> tx.sql("select pg_sleep(2)").count());
-    eventually(() -> assertThat(observer.backends("wait_event = 'PgSleep'")).hasSize(1));
+    observer.closeGate();
+    var held = far.transaction(tx -> tx.sql(WAIT_AT_GATE).count());
+    observer.awaitWaitingAtGate(1);
     var statement = insert(far, 1);
     var transaction = far.transaction(tx -> insert(tx, 2));
     relay.cut();

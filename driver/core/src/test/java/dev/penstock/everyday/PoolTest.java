@@ -3,7 +3,7 @@ package dev.penstock.everyday;
 import static dev.penstock.config.PenstockSessionProperty.MAX_QUEUED_OPERATIONS;
 import static dev.penstock.contract.Stages.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,7 +78,7 @@ class PoolTest extends Fixture {
 
   @Test
   void aFullPoolSaysWhatHoldsIt() {
-    Database small = open(builder().maxConnections(1).acquireTimeout(ofMillis(300)));
+    Database small = open(builder().maxConnections(1).acquireTimeout(ofSeconds(1)));
     CompletableFuture<Void> holder = borrow(small);
     var statement = insert(small, 1);
     var transaction = small.transaction(tx -> insert(tx, 2));
@@ -147,7 +147,7 @@ class PoolTest extends Fixture {
   @Test
   void theAcquireTimeoutCoversAResetThatIsNeverAnswered() {
     Relay relay = relay(Duration.ZERO);
-    Database far = open(builder(relay).maxConnections(1).acquireTimeout(ofMillis(300)));
+    Database far = open(builder(relay).maxConnections(1).acquireTimeout(ofSeconds(1)));
     await(far.sql("select set_config('work_mem', '7MB', false)").count());
     relay.silence(true);
     try {

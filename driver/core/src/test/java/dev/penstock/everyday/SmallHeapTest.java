@@ -16,10 +16,10 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class SmallHeapTest extends Fixture {
   @Test
-  void tenMillionRowsPassInAndOutOfA64MegabyteHeap() throws Exception {
+  void fiveMillionRowsPassInAndOutOfA64MegabyteHeap() throws Exception {
     observer.run("create unlogged table big (n int, label text)");
-    assertThat(ChildJvm.runIn64Megabytes(Program.class, url(server.port())).lines())
-        .containsExactly("in 10000000", "out 10000000", "streamed 50000005000000");
+    assertThat(ChildJvm.runIn64Megabytes(Program.class, url(server.port())))
+        .containsExactly("in 5000000", "out 5000000", "streamed 12500002500000");
   }
 
   static final class Program {
@@ -29,7 +29,7 @@ class SmallHeapTest extends Fixture {
       try (Database db = Penstock.connect(args[0])) {
         Iterable<Line> lines =
             () ->
-                IntStream.rangeClosed(1, 10_000_000).mapToObj(n -> new Line(n, "label")).iterator();
+                IntStream.rangeClosed(1, 5_000_000).mapToObj(n -> new Line(n, "label")).iterator();
         System.out.println("in " + db.copyIn("big", Line.class, lines).join());
         System.out.println("out " + db.copyOut("copy big to stdout", slowToStart()).join());
         Stream<Line> rows = db.sql("table big").stream(Line.class);

@@ -1,5 +1,6 @@
 package dev.penstock.everyday;
 
+import static dev.penstock.contract.Observer.WAIT_AT_GATE;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.failure;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -42,12 +43,11 @@ class ThreadTest extends Fixture {
 
   @Test
   void joiningInAnAsynchronousBodyFailsTheTransactionInsteadOfHanging() {
+    observer.closeGate();
     var transaction =
-        single.transaction(
-            tx -> {
-              CompletableFuture<Long> held = tx.sql("select pg_sleep(0.05)").count();
-              return held.thenApply(n -> insert(tx, 1).join());
-            });
+        single.transaction(tx -> tx.sql(WAIT_AT_GATE).count().thenApply(n -> insert(tx, 1).join()));
+    observer.awaitWaitingAtGate(1);
+    observer.openGate();
     assertThat(failure(transaction)).isInstanceOf(IllegalStateException.class);
     assertThat(observer.stored()).isEmpty();
   }

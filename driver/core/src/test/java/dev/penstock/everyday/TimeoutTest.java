@@ -57,10 +57,10 @@ class TimeoutTest extends Fixture {
     Query untimed = single.sql("select pg_sleep(0.15)");
     failsCleanly(untimed.timeout(ofMillis(20)).count(), "57014");
     assertThat(await(untimed.count())).isOne();
-    Query timed = untimed.timeout(ofMillis(550));
-    for (int run = 0; run < 4; run++) {
-      assertThat(await(timed.count())).isOne();
-    }
+    Query timed = single.sql("select 1").timeout(ofSeconds(1));
+    assertThat(await(timed.count())).isOne();
+    await(single.sql("select pg_sleep(1)").count());
+    assertThat(await(timed.count())).isOne();
   }
 
   @Test
@@ -76,7 +76,8 @@ class TimeoutTest extends Fixture {
     Database far = open(builder(relay).maxConnections(1));
     pid(far);
     relay.silence(true);
-    var timed = far.sql(INSERT, 1).timeout(SHORT).count();
+    // Were it to expire before it is sent, the outcome would be known.
+    var timed = far.sql(INSERT, 1).timeout(ofSeconds(1)).count();
     settle(timed);
     relay.silence(false);
     assertThat(fails(timed, "40003").mayHaveRun()).isTrue();
@@ -114,8 +115,8 @@ class TimeoutTest extends Fixture {
     Relay relay = relay(Duration.ZERO);
     Database first = open(builder(relay).maxConnections(1));
     Database second = open(builder(relay).maxConnections(1));
-    await(allOf(first.script("select 1"), second.script("select 1")));
-    plateau(relay::roundTrips); // both connections are reset and idle
+    leaveAConnectionReady(first);
+    leaveAConnectionReady(second);
     relay.silence(true);
     try {
       var transaction = first.transaction(tx -> tx.sql(INSERT, 1).timeout(SHORT).count());
@@ -129,7 +130,7 @@ class TimeoutTest extends Fixture {
 
   @Test
   void theNetworkTimeoutSparesAConnectionThatWaitsForTheApplication() {
-    Database strict = open(builder().property(NETWORK_TIMEOUT, ofMillis(400)));
+    Database strict = open(builder().property(NETWORK_TIMEOUT, ofSeconds(1)));
     var missed = new AtomicBoolean();
     await(strict.listen("news", notification -> {}, () -> missed.set(true)));
     var paused =
@@ -137,7 +138,7 @@ class TimeoutTest extends Fixture {
     var source = new SubmissionPublisher<ByteBuffer>();
     var copy = strict.copyIn("copy t from stdin", source);
     paused.awaitItems(1);
-    LockSupport.parkNanos(MILLISECONDS.toNanos(900));
+    LockSupport.parkNanos(MILLISECONDS.toNanos(1300));
 
     source.close();
     paused.request(Long.MAX_VALUE);

@@ -6,6 +6,10 @@ import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.testkit.PostgresServer;
 import dev.penstock.testkit.Relay;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -52,10 +56,16 @@ abstract class Fixture {
     return closeAfterTest(Relay.to(server.host(), server.port(), Duration.ZERO));
   }
 
-  /** A port that refuses connections. */
+  /**
+   * A port that refuses connections. It is a client's end, since a closed listener may accept a
+   * moment longer, and its port may go to another.
+   */
   int deadPort(PostgresServer server) {
-    try (Relay closed = relay(server)) {
-      return closed.port();
+    try {
+      InetAddress host = InetAddress.getByName(server.host());
+      return closeAfterTest(new Socket(host, server.port(), host, 0)).getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -176,8 +176,10 @@ class HostsTest extends Fixture {
     await(db.session(first -> db.session(second -> db.session(third -> third.script("select 1")))));
     assertThat(relay.connections()).isEqualTo(3);
     setReadOnly(true);
+    // The postmaster tells its backends of a reload before it accepts another connection.
+    Api.EVERYDAY.port(open(primary, "", primary.port()));
     // An idle backend reports the change only with its next answer.
-    db.sql("select pg_sleep(0.2)").count();
+    db.sql("select 1").count();
     eventually(() -> assertThat(relay.connections()).isZero());
   }
 

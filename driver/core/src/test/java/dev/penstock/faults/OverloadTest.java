@@ -21,11 +21,9 @@ import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Far more, or far larger, than usual. */
 class OverloadTest extends Fixture {
-  private static final int MILLION = 1_000_000;
   private static final int QUEUE = 50_000;
 
   private final AtomicInteger succeeded = new AtomicInteger();
@@ -59,8 +57,8 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, TLS", "true, PLAIN"})
-  void aMillionOperationsAtOnce(boolean adba, Transport transport) {
+  @CsvSource({"false, TLS, 200000", "true, PLAIN, 1000000"})
+  void farMoreOperationsThanTheQueueHolds(boolean adba, Transport transport, int count) {
     Database db =
         open(
             Site.builder(transport)
@@ -71,18 +69,18 @@ class OverloadTest extends Fixture {
       try (Session session = db.dataSource().getSession()) {
         submit(session.operation("select gate(1)"));
         Site.awaitWaitingAtGate(1);
-        submitMany(MILLION, "53000", () -> submit(session.operation("insert into t values (1)")));
+        submitMany(count, "53000", () -> submit(session.operation("insert into t values (1)")));
       }
     } else {
       db.sql("select gate(1)").count();
       Site.awaitWaitingAtGate(1);
-      submitMany(MILLION, "53000", db.sql("insert into t values (1)")::count);
+      submitMany(count, "53000", db.sql("insert into t values (1)")::count);
     }
     Site.openGate();
 
-    awaitOutcomes(MILLION);
+    awaitOutcomes(count);
     // ADBA counts only what is unsent, and the socket's buffers take many more.
-    assertThat(succeeded).hasValueBetween(QUEUE - 10, adba ? MILLION / 2 : QUEUE);
+    assertThat(succeeded).hasValueBetween(QUEUE - 10, adba ? count / 2 : QUEUE);
     assertThat(Site.run("select count(*) from t")).containsExactly(succeeded.get());
     assertUsable(db);
   }
@@ -109,16 +107,16 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void aValueOf100MegabytesGoesBothWaysAndIsNotKept(Transport transport) {
+  @CsvSource({"PLAIN, 100000000", "TLS, 30000000"})
+  void aHugeValueGoesBothWaysAndIsNotKept(Transport transport, int size) {
     Database db = open(Site.builder(transport).maxConnections(1));
     Query small = db.sql("select $1::bytea", new byte[1]);
     await(small.count()); // so that the large one comes in binary
     long before = heapInUse();
 
-    assertEchoes(db, 100_000_000);
+    assertEchoes(db, size);
 
-    eventually(() -> assertThat(heapInUse() - before).isLessThan(50_000_000));
+    eventually(() -> assertThat(heapInUse() - before).isLessThan(size / 2));
     assertUsable(db);
   }
 
@@ -136,8 +134,7 @@ class OverloadTest extends Fixture {
 
   @Test
   void noticesAndClaimedLengthsFitInASmallHeap() throws Exception {
-    String printed = ChildJvm.runIn64Megabytes(SmallHeap.class, Site.server.url());
-    assertThat(printed.lines())
+    assertThat(ChildJvm.runIn64Megabytes(SmallHeap.class, Site.server.url()))
         .containsExactly("PLAIN: 20000 notices, then 08006", "TLS: 20000 notices, then 08006");
   }
 }

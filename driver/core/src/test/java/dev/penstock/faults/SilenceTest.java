@@ -36,8 +36,8 @@ class SilenceTest extends Fixture {
         calls.stream().map(call -> open(Penstock.builder().url(url))).toList();
     Database unconnected = open(Penstock.builder().url(url));
     connected.forEach(db -> await(db.sql("select 1").count()));
-    // Of two idle connections one is ready at once, while the other may still be being reset.
-    connected.forEach(db -> await(db.session(a -> db.session(b -> b.sql("select 1").count()))));
+    // A plain transaction leaves its connection ready, with no reset for the silence to hold up.
+    connected.forEach(db -> await(db.transaction(tx -> tx.sql("select 1").count())));
     closeAfterTest(relay).silence(true);
 
     var timedOut = new ArrayList<CompletableFuture<?>>();

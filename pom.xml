@@ -11,6 +11,7 @@
   <description>An asynchronous, pipelining PostgreSQL driver for Java</description>
 
   <modules>
+    <module>bom</module>
     <module>driver/adba</module>
     <module>driver/testkit</module>
     <module>driver/core</module>
@@ -18,6 +19,7 @@
     <module>driver/pgadba</module>
     <module>driver/benchmarks</module>
     <module>spring-boot-starter</module>
+    <module>release</module>
     <module>example-spring</module>
     <module>jmeter</module>
     <module>analysis</module>
@@ -25,7 +27,15 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Every entry of a jar bears this date, so that the same sources give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
+    <lint>all,-processing,-serial,-exports,-requires-automatic,-classfile</lint>
+    <!-- Most tests end before the optimizing compiler would pay for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- These describe some other server, and must not reach the driver under test. -->
+    <surefire.excludedEnvironmentVariables>DATABASE_URL,PGAPPNAME,PGCHANNELBINDING,PGCLIENTENCODING,PGCONNECT_TIMEOUT,PGDATABASE,PGDATESTYLE,PGGEQO,PGGSSDELEGATION,PGGSSENCMODE,PGGSSLIB,PGHOST,PGHOSTADDR,PGKRBSRVNAME,PGLOADBALANCEHOSTS,PGMINPROTOCOLVERSION,PGOPTIONS,PGPASSFILE,PGPASSWORD,PGPORT,PGREQUIREAUTH,PGREQUIREPEER,PGREQUIRESSL,PGSERVICE,PGSERVICEFILE,PGSSLCERT,PGSSLCERTMODE,PGSSLCRL,PGSSLCRLDIR,PGSSLKEY,PGSSLMAXPROTOCOLVERSION,PGSSLMINPROTOCOLVERSION,PGSSLMODE,PGSSLNEGOTIATION,PGSSLROOTCERT,PGSSLSNI,PGSYSCONFDIR,PGTARGETSESSIONATTRS,PGTZ,PGUSER</surefire.excludedEnvironmentVariables>
+    <failsafe.excludedEnvironmentVariables>${surefire.excludedEnvironmentVariables}</failsafe.excludedEnvironmentVariables>
     <pgadba.version>0.1.1-ALPHA</pgadba.version>
     <pgjdbc.version>42.7.15</pgjdbc.version>
   </properties>
@@ -40,6 +50,11 @@
       <dependency>
         <groupId>dev.penstock</groupId>
         <artifactId>penstock-driver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.penstock</groupId>
+        <artifactId>penstock-pgadba</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -110,6 +125,15 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <addMavenDescriptor>false</addMavenDescriptor>
+            </archive>
+            <excludes>
+              <!-- Only the compiler reads these. -->
+              <exclude>**/internal/**/package-info.class</exclude>
+            </excludes>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -138,7 +162,9 @@
                 <showWarnings>true</showWarnings>
                 <compilerArgs>
                   <arg>-Werror</arg>
-                  <arg>-Xlint:all,-processing,-serial,-exports,-requires-automatic,-classfile</arg>
+                  <arg>-Xlint:${lint}</arg>
+                  <!-- Smaller classes, which also start faster. -->
+                  <arg>-XDstringConcat=inline</arg>
                   <arg>-XDcompilePolicy=simple</arg>
                   <arg>--should-stop=ifError=FLOW</arg>
                   <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.penstock,jdk.incubator.sql2</arg>
@@ -212,4 +238,78 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The same sources must compile without the warnings that later JDKs have added. -->
+    <profile>
+      <id>later-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <lint>all,-processing,-serial,-exports,-requires-automatic,-classfile,-this-escape</lint>
+      </properties>
+    </profile>
+
+    <!-- A module with an API file is for users. These steps come after package, which stays quick. -->
+    <profile>
+      <id>for-users</id>
+      <activation>
+        <file>
+          <exists>${basedir}/api.txt</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing,-reference</doclint>
+              <quiet>true</quiet>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <!-- For the checks in the module release. -->
+              <execution>
+                <id>runtime-jars</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/runtime-jars.txt</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

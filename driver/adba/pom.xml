@@ -12,6 +12,11 @@
   <artifactId>penstock-adba</artifactId>
   <description>The Asynchronous Database Access API, jdk.incubator.sql2</description>
 
+  <properties>
+    <!-- It counts towards the driver's megabyte. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
+  </properties>
+
   <profiles>
     <!-- SignatureTest reads pgAdba's copy of the API. It is a file, never a dependency. -->
     <profile>

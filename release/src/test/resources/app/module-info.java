@@ -1,0 +1,5 @@
+module app {
+  requires dev.penstock.driver;
+
+  opens app to dev.penstock.driver;
+}

@@ -30,7 +30,7 @@
     <!-- Every entry of a jar bears this date, so that the same sources give the same bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
-    <lint>all,-processing,-serial,-exports,-requires-automatic,-classfile</lint>
+    <javac.warnings>-Werror</javac.warnings>
     <!-- Most tests end before the optimizing compiler would pay for itself. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
     <!-- These describe some other server, and must not reach the driver under test. -->
@@ -161,8 +161,8 @@
               <configuration>
                 <showWarnings>true</showWarnings>
                 <compilerArgs>
-                  <arg>-Werror</arg>
-                  <arg>-Xlint:${lint}</arg>
+                  <arg>${javac.warnings}</arg>
+                  <arg>-Xlint:all,-processing,-serial,-exports,-requires-automatic,-classfile</arg>
                   <!-- Smaller classes, which also start faster. -->
                   <arg>-XDstringConcat=inline</arg>
                   <arg>-XDcompilePolicy=simple</arg>
@@ -240,14 +240,14 @@
   </build>
 
   <profiles>
-    <!-- The same sources must compile without the warnings that later JDKs have added. -->
+    <!-- JDK 17 judges the sources. A warning that a later JDK has added must not stop a user's build. -->
     <profile>
       <id>later-jdk</id>
       <activation>
-        <jdk>[21,)</jdk>
+        <jdk>[18,)</jdk>
       </activation>
       <properties>
-        <lint>all,-processing,-serial,-exports,-requires-automatic,-classfile,-this-escape</lint>
+        <javac.warnings>-nowarn</javac.warnings>
       </properties>
     </profile>
 
@@ -278,7 +278,7 @@
             <version>3.12.0</version>
             <configuration>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
-              <doclint>all,-missing,-reference</doclint>
+              <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
             </configuration>

@@ -15,6 +15,8 @@
   <properties>
     <!-- Without the names of local variables, the driver and its dependencies stay under 1 MB. -->
     <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
+    <!-- Many tests only wait. Each of the two JVMs has its own servers. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

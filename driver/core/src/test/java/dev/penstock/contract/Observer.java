@@ -66,6 +66,11 @@ public final class Observer {
             + condition);
   }
 
+  public boolean serverIsAtLeast(int majorVersion) {
+    return (int) run("select current_setting('server_version_num')::int / 10000").get(0)
+        >= majorVersion;
+  }
+
   public void terminate(Object pid) {
     run("select pg_terminate_backend(" + pid + ")");
   }

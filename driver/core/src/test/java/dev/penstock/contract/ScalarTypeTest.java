@@ -101,7 +101,9 @@ class ScalarTypeTest extends Fixture {
             "9".repeat(300) + ".1")) {
       add("numeric", NUMERIC, number, new BigDecimal(number));
     }
-    add("numeric(3,-2)", NUMERIC, "12345", new BigDecimal("12300"));
+    if (observer.serverIsAtLeast(15)) {
+      add("numeric(3,-2)", NUMERIC, "12345", new BigDecimal("12300"));
+    }
     for (String text : List.of("", " ", "NULL", "it's \\ \"é\"\n🐘", "x".repeat(100_000))) {
       add("text", LONG_VARCHAR, text, text);
       add("varchar", VARCHAR, text, text);

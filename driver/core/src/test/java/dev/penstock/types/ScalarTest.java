@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.penstock.api.Database;
 import dev.penstock.api.Row;
+import dev.penstock.contract.Observer;
 import dev.penstock.type.Geometry.Box;
 import dev.penstock.type.Geometry.Circle;
 import dev.penstock.type.Geometry.Point;
@@ -56,7 +57,7 @@ class ScalarTest extends Fixture {
         roundTrip("numeric", quote(literal), value, row -> row.get(0), new BigDecimal(literal));
       }
     }
-    assertReads("12345::numeric(3,-2)", Object.class, new BigDecimal("12300"));
+    assertReads("round(12345, -2)", Object.class, new BigDecimal("12300"));
   }
 
   @Test
@@ -116,11 +117,16 @@ class ScalarTest extends Fixture {
   @EnumSource(names = {"PLAIN", "VERBOSE", "STANDARD", "GERMAN"})
   void theLongestIntervalsSurvive(Environment environment) {
     environment.enter(this, builder());
+    // PostgreSQL 14 cannot write more hours than an int holds, nor negate the least int.
+    boolean whole = Observer.SHARED.serverIsAtLeast(15);
+    long most = whole ? Long.MAX_VALUE : Integer.MAX_VALUE * 3_600_000_000L;
+    long least = whole ? Long.MIN_VALUE : -most;
+    int fewest = whole ? Integer.MIN_VALUE : -Integer.MAX_VALUE;
     for (Interval interval :
         List.of(
-            new Interval(Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE),
-            new Interval(Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE),
-            new Interval(0, Integer.MIN_VALUE, Long.MIN_VALUE))) {
+            new Interval(fewest, Integer.MAX_VALUE, least),
+            new Interval(Integer.MAX_VALUE, fewest, most),
+            new Interval(0, fewest, least))) {
       for (Row row : textAndBinary("select $1", interval)) {
         assertThat(row.get(0, Interval.class)).isEqualTo(interval);
       }

@@ -22,14 +22,18 @@ public final class JdbcClient implements Client.Reading, Client.Storing {
 
   public JdbcClient(Address address, Mode mode) throws SQLException {
     this.mode = mode;
-    String options = "?prepareThreshold=1&reWriteBatchedInserts=" + (mode == Mode.REWRITE);
-    connection = DriverManager.getConnection(address.jdbcUrl() + options, address.user(), "");
+    String options = "&reWriteBatchedInserts=" + (mode == Mode.REWRITE);
+    connection = DriverManager.getConnection(url(address) + options, address.user(), "");
     echo = prepare(Sql.ECHO);
     insert = prepare(Sql.INSERT);
     insertRecord = prepare(Sql.INSERT_RECORD);
     for (String sql : Sql.TRANSACTION) {
       transaction.add(prepare(sql));
     }
+  }
+
+  public static String url(Address address) {
+    return address.jdbcUrl() + "?prepareThreshold=1";
   }
 
   @Override

@@ -45,14 +45,7 @@ public final class VertxClient implements Client.Reading, Client.Storing {
   private final List<PreparedQuery<RowSet<Row>>> transaction;
 
   public VertxClient(Address address, boolean tls) {
-    var options =
-        new PgConnectOptions()
-            .setHost(address.host())
-            .setPort(address.port())
-            .setDatabase(address.database())
-            .setUser(address.user())
-            .setCachePreparedStatements(true)
-            .setPipeliningLimit(1024);
+    PgConnectOptions options = options(address);
     if (tls) {
       options.setSslMode(SslMode.REQUIRE).setSslOptions(new ClientSSLOptions().setTrustAll(true));
     }
@@ -60,6 +53,16 @@ public final class VertxClient implements Client.Reading, Client.Storing {
     echo = prepare(Sql.ECHO);
     insert = prepare(Sql.INSERT);
     transaction = Sql.TRANSACTION.stream().map(this::prepare).toList();
+  }
+
+  public static PgConnectOptions options(Address address) {
+    return new PgConnectOptions()
+        .setHost(address.host())
+        .setPort(address.port())
+        .setDatabase(address.database())
+        .setUser(address.user())
+        .setCachePreparedStatements(true)
+        .setPipeliningLimit(1024);
   }
 
   @Override

@@ -12,11 +12,17 @@ final class ApplicationJson {
 
   static Optional<JsonCodec> find(ApplicationContext context) {
     return Optional.ofNullable(context.getBeanProvider(JsonCodec.class).getIfAvailable())
-        .or(() -> jackson(context, "tools.jackson.databind.ObjectMapper"))
-        .or(() -> jackson(context, "com.fasterxml.jackson.databind.ObjectMapper"));
+        .or(() -> jackson(context, "tools.jackson.databind"))
+        .or(() -> jackson(context, "com.fasterxml.jackson.databind"));
   }
 
-  private static Optional<JsonCodec> jackson(ApplicationContext context, String mapperClass) {
+  /** A mapper of XML or CBOR is an ObjectMapper too, so a JsonMapper may have company. */
+  private static Optional<JsonCodec> jackson(ApplicationContext context, String databind) {
+    return unique(context, databind + ".ObjectMapper")
+        .or(() -> unique(context, databind + ".json.JsonMapper"));
+  }
+
+  private static Optional<JsonCodec> unique(ApplicationContext context, String mapperClass) {
     if (!ClassUtils.isPresent(mapperClass, context.getClassLoader())) {
       return Optional.empty();
     }

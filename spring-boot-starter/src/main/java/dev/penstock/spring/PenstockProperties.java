@@ -50,10 +50,13 @@ record PenstockProperties(
     if (url == null || url.isBlank()) {
       throw new SettingsException(
           "penstock.url is empty. Give it as postgresql://user:password@host:5432/database.");
-    } else if (url.matches("(?s).*\\$\\{[\\w.-]+}.*")) {
-      // Spring leaves a placeholder that it cannot resolve as it is.
-      throw new SettingsException("penstock.url names a variable that is not set. Set it.");
     }
+    // A password may look like anything, and the server refuses a wrong one.
+    requireResolved("url", url);
+    requireResolved("username", username);
+    options.forEach((key, value) -> requireResolved("options." + key, value));
+    settings.forEach((name, value) -> requireResolved("settings." + name, value));
+
     apply("url", url.strip(), builder::url);
     apply("username", username, builder::user);
     apply("password", password, builder::password);
@@ -62,6 +65,14 @@ record PenstockProperties(
     // Spring's habit is a dash between words, and it turns a variable's underscores into dots.
     options.forEach((key, value) -> builder.option(key.replaceAll("[-.]", "_"), value));
     settings.forEach((name, value) -> builder.setting(name.replace('-', '_'), value));
+  }
+
+  /** Spring leaves a placeholder that it cannot resolve as it is. */
+  private static void requireResolved(String name, @Nullable String value) {
+    if (value != null && value.matches("(?s).*\\$\\{[\\w.-]+}.*")) {
+      throw new SettingsException(
+          PREFIX + "." + name + " names a variable that is not set. Set it.");
+    }
   }
 
   /** An empty value, as from a placeholder with an empty default, counts as none. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.type.JacksonJson;
@@ -75,6 +76,17 @@ class BeansTest {
     assertJsonKey(WITH_URL.withBean(ObjectMapper.class, () -> KEBAB_CASE_JACKSON_2), "ship-to");
     assertJsonKey(
         jackson3.withBean(JsonCodec.class, () -> JacksonJson.of(KEBAB_CASE_JACKSON_2)), "ship-to");
+  }
+
+  @Test
+  void aJsonMapperIsFoundBesideAnotherMapper() {
+    JsonMapper json =
+        JsonMapper.builder().propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE).build();
+    assertJsonKey(
+        WITH_URL
+            .withBean("json", JsonMapper.class, () -> json)
+            .withBean("other", ObjectMapper.class, () -> KEBAB_CASE_JACKSON_2),
+        "ship_to");
   }
 
   private static void assertJsonKey(ApplicationContextRunner application, String key) {

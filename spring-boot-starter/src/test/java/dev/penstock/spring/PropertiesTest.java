@@ -111,6 +111,8 @@ class PropertiesTest {
     "postgresql://a:hunter2@/?sslmod=on, penstock.username=a,               Did you mean sslmode?",
     "mysql://a:hunter2@/,                penstock.username=a,               penstock.url",
     "postgresql://a:hunter2@/${NO_SUCH}, penstock.username=a,               variable that is not set",
+    "postgresql://a:hunter2@/,           penstock.settings.a.b=${NO_SUCH},  settings.a.b names a",
+    "postgresql://a:hunter2@/,           penstock.options.host=${NO_SUCH},  options.host names a",
     "'',                                 penstock.password=hunter2,         penstock.url is empty",
   })
   void aMistakeStopsTheStartAndShowsNoPassword(

@@ -40,8 +40,10 @@ final class Concatenation<T> {
       if (out.hasDemand()) {
         part.requestOne();
       }
+    } else if (part != null && part.failure != null) {
+      out.end(part.failure);
     } else if (parts.completed) {
-      out.end(null);
+      out.end(parts.failure);
     } else {
       parts.requestOne();
     }
@@ -53,6 +55,7 @@ final class Concatenation<T> {
     private @Nullable Subscription subscription;
     private boolean requested;
     private boolean completed;
+    private @Nullable Throwable failure;
 
     Source(Consumer<S> onItem) {
       this.onItem = onItem;
@@ -99,11 +102,11 @@ final class Concatenation<T> {
     }
 
     @Override
-    public void onError(Throwable failure) {
+    public void onError(Throwable cause) {
       signal(
           () -> {
             completed = true;
-            out.end(failure);
+            failure = cause;
           });
     }
 

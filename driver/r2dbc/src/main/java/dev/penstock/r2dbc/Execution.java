@@ -39,12 +39,16 @@ final class Execution {
   private @Nullable Observation observation;
   private long turn;
 
+  /** The transaction that it was subscribed in, if any. Only one that has lobs can outlast it. */
+  private @Nullable Long origin;
+
   /** The tag of a single statement. It is not to be believed until the statement has committed. */
   private CommandTag tag = CommandTag.EMPTY;
 
   private long rows;
   private @Nullable Paging paging;
   private boolean betweenPages;
+  private boolean hadSeveralPages;
 
   /** A portal, and the state of the transaction when it was opened. */
   private record Paging(Portal portal, long transaction, long rollbacks) {}
@@ -82,18 +86,27 @@ final class Execution {
     } else {
       // Their source may need this connection, so it joins the queue only afterwards.
       boolean isLate = !lobs.isDone();
+      session.submit(() -> origin = transactions.isOpen() ? transactions.number() : null);
       lobs.whenComplete((read, failure) -> session.submit(() -> afterLobs(isLate, failure)));
     }
   }
 
   private void afterLobs(boolean isLate, @Nullable Throwable failure) {
-    if (failure != null) {
-      end(Stage.unwrap(failure));
-    } else if (isLate && results.isUnwanted()) {
-      // Its transaction may have been rolled back meanwhile.
-      end(Failures.of(Failures.CANCELLED, "It was cancelled while its Blob or Clob was read."));
-    } else {
+    boolean inOrigin = origin != null && origin == transactions.number();
+    Throwable problem = Stage.unwrap(failure);
+    if (problem == null && isLate && results.isUnwanted()) {
+      problem =
+          Failures.of(Failures.CANCELLED, "It was cancelled while its Blob or Clob was read.");
+    } else if (problem == null && origin != null && !inOrigin) {
+      String message = "The transaction ended while a Blob or Clob was read. Await the statement.";
+      problem = Failures.of(Failures.WRONG_TRANSACTION, message);
+    }
+    if (problem == null) {
       takeTurn();
+    } else if (inOrigin) {
+      end(problem);
+    } else {
+      report(problem); // a transaction that is open now may be another borrower's
     }
   }
 
@@ -179,10 +192,12 @@ final class Execution {
   }
 
   private void end(@Nullable Throwable failure) {
+    if (failure == null && paging != null) {
+      closePortal(paging);
+    }
     if (failure != null) {
       transactions.onFailure(failure);
-    } else if (paging != null) {
-      closePortal(paging);
+    } else if (hadSeveralPages) {
       count(rows); // the last tag counts only the last page
     } else {
       count(tag);
@@ -270,7 +285,7 @@ final class Execution {
     @Override
     public void onNotice(Map<Character, String> fields) {
       super.onNotice(fields);
-      results.add(Segments.Report.ofNotice(fields));
+      results.add(Segments.Notice.of(fields));
     }
 
     @Override
@@ -292,6 +307,7 @@ final class Execution {
       }
       if (failure == null && tag.equals(CommandTag.SUSPENDED)) {
         betweenPages = true;
+        hadSeveralPages = true;
         results.release();
         onRoom();
       } else if (failure == null && sql.isCommit() && Transactions.isRollback(tag)) {

@@ -40,14 +40,7 @@ final class PenstockResult implements Result {
   }
 
   private Predicate<Segment> only(Class<? extends Segment> kind) {
-    return segment -> {
-      if (!kept.test(segment)) {
-        return false;
-      } else if (segment instanceof Segments.Report report && report.isFailure()) {
-        throw report.exception();
-      }
-      return kind.isInstance(segment);
-    };
+    return kept.and(kind::isInstance);
   }
 
   @Override

@@ -79,6 +79,12 @@ final class PenstockStatement implements Statement {
 
   @Override
   public Statement add() {
+    if (values.length == 0) {
+      // Other drivers run it once, so running it for each add() would repeat a write.
+      throw new IllegalStateException(
+          "add() needs a statement with parameters. To run one several times, use a Batch: "
+              + sql.text());
+    }
     added.add(freeze());
     Arrays.fill(values, null);
     return this;

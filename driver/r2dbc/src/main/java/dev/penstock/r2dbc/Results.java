@@ -124,8 +124,7 @@ final class Results {
     boolean isHeard = current != null && current.hasReader() && !current.isDropped();
     failure = isHeard ? null : cause;
     if (current != null && current.isEmitted()) {
-      current.add(Segments.Report.ofFailure(cause));
-      current.close();
+      current.fail(cause);
     } else if (allowance >= 0) {
       unsent.clear(); // what they report has been undone
     } else {

@@ -3,7 +3,6 @@ package dev.penstock.r2dbc;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Failures;
 import io.r2dbc.spi.R2dbcException;
-import io.r2dbc.spi.R2dbcNonTransientResourceException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Result.Segment;
 import java.util.ArrayDeque;
@@ -26,21 +25,12 @@ final class Segments {
 
   record Count(long value) implements Result.UpdateCount {}
 
-  /** A notice, or the failure that ends a result. */
-  record Report(R2dbcException exception, boolean isFailure) implements Result.Message {
-    static Report ofNotice(Map<Character, String> fields) {
+  /** A failure is never a segment, or a filter could pass part of a result off as all of it. */
+  record Notice(R2dbcException exception) implements Result.Message {
+    static Notice of(Map<Character, String> fields) {
       String message = fields.getOrDefault('M', "");
       String state = fields.getOrDefault('C', "00000");
-      return new Report(
-          Errors.of(new PenstockException(message, null, state, null, fields, true)), false);
-    }
-
-    static Report ofFailure(Throwable cause) {
-      return new Report(
-          cause instanceof R2dbcException known
-              ? known
-              : new R2dbcNonTransientResourceException(cause),
-          true);
+      return new Notice(Errors.of(new PenstockException(message, null, state, null, fields, true)));
     }
 
     @Override
@@ -66,6 +56,7 @@ final class Segments {
   private boolean emitted;
   private boolean closed;
   private boolean dropped;
+  private @Nullable Throwable failure;
 
   /** Set while the first waits for demand, so that the reader's filter sees it only once. */
   private boolean firstIsWanted;
@@ -104,7 +95,7 @@ final class Segments {
       return;
     } else if (bytes > MOST_BUFFERED && segment instanceof PenstockRow) {
       drop();
-      queue.add(Report.ofFailure(Errors.of(tooMuchUnread())));
+      failure = Errors.of(tooMuchUnread());
     } else {
       queue.add(segment);
       bytes += weightOf(segment);
@@ -125,6 +116,12 @@ final class Segments {
     deliver();
   }
 
+  /** The reader is told once it has had what came before. */
+  void fail(Throwable cause) {
+    failure = Objects.requireNonNullElse(failure, cause);
+    close();
+  }
+
   void drop() {
     dropped = true;
     queue.clear();
@@ -142,7 +139,7 @@ final class Segments {
   /**
    * Any thread may subscribe, once.
    *
-   * @param wanted passes over the segments that need no demand. It may throw, to fail the reader.
+   * @param wanted passes over the segments that need no demand.
    */
   <T> Publisher<T> publish(Predicate<Segment> wanted, Function<Segment, ? extends T> mapper) {
     return subscriber -> {
@@ -192,7 +189,7 @@ final class Segments {
         out.end(thrown);
       }
       if (queue.isEmpty() && (closed || dropped)) {
-        out.end(null);
+        out.end(failure);
       }
       if (!out.isOpen()) {
         drop();

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class UrlOptions {
   private static final Pattern NAME = Pattern.compile("(?:\\{|, )([^={,]+)=");
   private static final Pattern HOST = Pattern.compile("\\[?(.*?)]?(?:(?<!:):(\\d+))?");
+  private static final Pattern OFFSET = Pattern.compile("GMT([+-])(.+)");
   private static final Pattern SOCKET = Pattern.compile("(.+)/\\.s\\.PGSQL\\.(\\d+)");
 
   /** Those of r2dbc-pool and r2dbc-proxy, which pass all on, and hints that change no result. */
@@ -56,6 +57,11 @@ final class UrlOptions {
     given.keySet().removeAll(IGNORED);
     applyHosts();
     applyTls();
+    if (System.getenv("PGTZ") == null
+        && !String.valueOf(given.get("options")).toLowerCase(Locale.ROOT).contains("timezone")) {
+      // As under r2dbc-postgresql. It decides current_date, and what now() puts in a timestamp.
+      given.putIfAbsent("timeZone", TimeZone.getDefault());
+    }
     given.forEach(this::apply);
   }
 
@@ -137,8 +143,7 @@ final class UrlOptions {
       case "lockWaitTimeout" ->
           builder.setting("lock_timeout", Session.millis(duration(name, value)));
       case "timeZone" ->
-          builder.setting(
-              "TimeZone", value instanceof TimeZone zone ? zone.getID() : text(name, value));
+          applyTimeZone(value instanceof TimeZone zone ? zone.getID() : text(name, value));
       case "options" -> applySettings(value);
       case "targetServerType" ->
           builder.option(
@@ -159,6 +164,17 @@ final class UrlOptions {
               "The option %s is a Database's. For a pool, use r2dbc:pool:penstock:// and its maxSize."
                   .formatted(name));
       default -> builder.option(name, text(name, value));
+    }
+  }
+
+  /** Java's GMT+2 lies east of Greenwich, and the server's west. */
+  private void applyTimeZone(String id) {
+    Matcher offset = OFFSET.matcher(id);
+    if (offset.matches()) {
+      builder.setting(
+          "TimeZone", (offset.group(1).equals("+") ? "GMT-" : "GMT+") + offset.group(2));
+    } else if (!id.equals("server")) {
+      builder.setting("TimeZone", id);
     }
   }
 

@@ -26,6 +26,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,8 @@ class FactoryTest extends Fixture {
     "options=lock_timeout=8s;work_mem=9MB;, work_mem, 9MB",
     "options=-c%20work_mem=7MB, work_mem, 7MB",
     "timeZone=Asia/Tokyo&forceBinary=true&preparedStatementCacheQueries=0, TimeZone, Asia/Tokyo",
+    "timeZone=GMT-02:00, TimeZone, GMT+02:00",
+    "options=timezone=Asia/Tokyo, TimeZone, Asia/Tokyo",
     "targetServerType=PREFER_SECONDARY&read_only=true, transaction_read_only, on"
   })
   void anOptionReachesTheServer(String query, String setting, String value) {
@@ -79,6 +82,21 @@ class FactoryTest extends Fixture {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(cure)
         .hasMessageNotContaining(":" + SERVER.password() + "@");
+  }
+
+  @Test
+  void theTimeZoneIsTheJvms() {
+    TimeZone usual = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("GMT+05:30"));
+    try {
+      String noon = "select '2020-01-01 12:00Z'::timestamptz::time";
+
+      assertThat(textOn(ConnectionFactories.get(URL), noon)).isEqualTo("17:30:00");
+      assertThat(textOn(ConnectionFactories.get(URL + "?timeZone=server"), noon))
+          .isEqualTo(OTHER.sql(noon).one(String.class).join());
+    } finally {
+      TimeZone.setDefault(usual);
+    }
   }
 
   @Test

@@ -122,12 +122,14 @@ class StatementTest extends Fixture {
   }
 
   @Test
-  void aFailureAmidManyRowsIsTheirLastSegment() {
+  void aFailureAmidManyRowsEndsThemWhateverTheFilter() {
     Statement statement = sql("select 1 / (5000 - n) from generate_series(1, 9000) n");
 
-    assertThat(all(Flux.from(statement.execute()).concatMap(StatementTest::described)))
-        .hasSize(5000)
-        .endsWith("22012 division by zero");
+    StepVerifier.create(
+            Flux.from(statement.execute())
+                .concatMap(result -> described(result.filter(Result.RowSegment.class::isInstance))))
+        .expectNextCount(4999)
+        .verifyError(R2dbcDataIntegrityViolationException.class);
     assertFails(column(statement, Integer.class), "22012");
     assertFails(statement.execute(), "22012");
   }
@@ -223,6 +225,8 @@ class StatementTest extends Fixture {
     assertFails(sql("select '\0'").execute(), "22021");
     assertFails(sql("select $1; select 2").bind(0, 1).execute(), "42601");
     assertThatThrownBy(() -> sql("select 1").returnGeneratedValues())
+        .isInstanceOf(IllegalStateException.class);
+    assertThatThrownBy(() -> sql("insert into item default values").add())
         .isInstanceOf(IllegalStateException.class);
 
     assertThat(all(sql("").execute())).hasSize(1);

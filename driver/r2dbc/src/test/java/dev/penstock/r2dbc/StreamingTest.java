@@ -12,6 +12,7 @@ import io.r2dbc.spi.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -60,7 +61,8 @@ class StreamingTest extends Fixture {
     Result unread = await(sql(HUGE).execute());
 
     assertThat(text(connection, "select 1")).isEqualTo("1");
-    assertThat(assertFails(unread.map(row -> 1), "54000")).hasMessageContaining("fetchSize");
+    Result rows = unread.filter(Result.RowSegment.class::isInstance);
+    assertThat(assertFails(rows.map(row -> 1), "54000")).hasMessageContaining("fetchSize");
   }
 
   @Test
@@ -151,6 +153,37 @@ class StreamingTest extends Fixture {
     assertThat(all(counts(sql(MANY).fetchSize(3000)))).containsExactly(20_000L);
     assertThat(text(connection, "select count(*) from pg_cursors where name <> ''")).isEqualTo("0");
     await(connection.commitTransaction());
+  }
+
+  @Test
+  void aFetchSizeLeavesTheCountOfAWrite() {
+    await(connection.beginTransaction());
+    String write = "with two as (values (1), (2)) insert into item (n) select * from two";
+
+    assertThat(all(counts(sql(write).fetchSize(1)))).containsExactly(2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLobThatOutlastsItsTransactionLeavesTheNextAlone(boolean cancelled) {
+    Sinks.One<String> late = Sinks.one();
+    await(connection.beginTransaction());
+    CompletableFuture<Long> insert =
+        counts(sql("insert into item (n) values (length($1))").bind(0, Clob.from(late.asMono())))
+            .next()
+            .toFuture();
+    if (cancelled) {
+      insert.cancel(false);
+    }
+    await(connection.rollbackTransaction());
+    await(connection.beginTransaction());
+
+    late.tryEmitValue("x").orThrow();
+    run("insert into item (n) values (7)");
+    await(connection.commitTransaction());
+
+    assertThat(insert).isCompletedExceptionally();
+    assertThat(committed()).containsExactly(7);
   }
 
   @Test

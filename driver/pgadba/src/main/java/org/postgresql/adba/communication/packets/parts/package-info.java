@@ -1,0 +1,5 @@
+/** pgAdba's parameter types. */
+@NullMarked
+package org.postgresql.adba.communication.packets.parts;
+
+import org.jspecify.annotations.NullMarked;

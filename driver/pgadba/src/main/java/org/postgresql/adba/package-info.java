@@ -1,0 +1,5 @@
+/** pgAdba's factory and properties. */
+@NullMarked
+package org.postgresql.adba;
+
+import org.jspecify.annotations.NullMarked;

@@ -65,11 +65,11 @@ public final class WorkloadsSuite implements Suite {
   }
 
   private static int rowsToRead(Size size) {
-    return size.pick(200, 10_000, 25_000, 50_000);
+    return size.pick(200, 10_000, 50_000, 50_000);
   }
 
   private static int rowsToCopy(Size size) {
-    return size.pick(2500, 50_000, 100_000, 1_000_000);
+    return size.pick(2500, 50_000, 200_000, 1_000_000);
   }
 
   private static <T> Case read(String name, int rows, IntFunction<T> numbered, Read<T> read) {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * to be taken by the network thread.
  */
 final class CopyInJob extends Job<Long> implements CopyIn {
-  static final int CHUNK_SIZE = 32 << 10;
-  private static final int CHUNKS_AHEAD = 8;
+  static final int CHUNK_SIZE = 64 << 10;
+  private static final int CHUNKS_AHEAD = 6;
 
   /** Unwinds the worker's thread once nothing more will be sent. */
   private static final class Stopped extends RuntimeException {

@@ -21,6 +21,11 @@ final class Gathering {
   /** After this many such reads in a row, a last pause adds little to the result's time. */
   private static final int LONG_RESULT = 16;
 
+  /** In a lone result a pause lasts this fraction of the time so far, up to the longest. */
+  private static final int PAUSES_IN_RESULT = 32;
+
+  private static final long LONGEST_PAUSE_NANOS = 300_000;
+
   /** How many pauses to forgo after one that let the server run dry. */
   private static final int PENALTY = 16;
 
@@ -28,11 +33,15 @@ final class Gathering {
   private boolean paused;
   private int forgo;
   private int fullReads;
+  private long resultSince;
 
   void onRead(int bytes, int stillInFlight) {
     repliesFlowing = bytes < LARGE_READ;
     fullReads =
         bytes >= SERVER_BUFFER && stillInFlight > 0 ? Math.min(fullReads + 1, LONG_RESULT) : 0;
+    if (fullReads == 1) {
+      resultSince = System.nanoTime();
+    }
     if (paused && stillInFlight == 0) {
       forgo = PENALTY;
     }
@@ -47,6 +56,9 @@ final class Gathering {
     paused = worthwhile && forgo == 0;
     if (worthwhile && forgo > 0) {
       forgo--;
+    }
+    if (paused && fullReads == LONG_RESULT && inFlight == 1) {
+      return Math.min((System.nanoTime() - resultSince) / PAUSES_IN_RESULT, LONGEST_PAUSE_NANOS);
     }
     return paused ? PAUSE_NANOS : 0;
   }

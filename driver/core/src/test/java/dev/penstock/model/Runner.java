@@ -20,7 +20,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
@@ -47,10 +46,10 @@ final class Runner {
   private final Map<Integer, Observation> observations;
   private final Session session;
   private final Timing timing;
-  private final AtomicInteger places = new AtomicInteger();
   private final List<CompletableFuture<?>> awaited = new ArrayList<>();
   private TransactionCompletion transaction;
   private boolean inTimedGroup;
+  private int places;
 
   Runner(Program program, DataSource dataSource, Map<Integer, Observation> observations) {
     this.program = program;
@@ -177,7 +176,8 @@ final class Runner {
     }
   }
 
-  private Submission<?> submit(int id, Operation<?> operation) {
+  /** Under the lock, so that no stage takes a place ahead of one that settled but is unwatched. */
+  private synchronized Submission<?> submit(int id, Operation<?> operation) {
     Observation seen = seen(id);
     seen.hasHandler = true;
     Submission<?> submission = operation.onError(seen::onError).submit();
@@ -199,7 +199,7 @@ final class Runner {
     awaited.add(seen.settled.exceptionally(failure -> null));
     stage.whenComplete(
         (value, thrown) -> {
-          seen.place = places.incrementAndGet();
+          seen.place = nextPlace();
           if (thrown == null) {
             seen.outcome = Outcome.success(value);
             seen.settled.complete(value);
@@ -209,6 +209,10 @@ final class Runner {
             seen.settled.completeExceptionally(seen.failure);
           }
         });
+  }
+
+  private synchronized int nextPlace() {
+    return ++places;
   }
 
   private Observation seen(int id) {

@@ -90,7 +90,6 @@ public final class Lease implements Executor, Paced {
     if (ended) {
       job.withdraw(Failures.of(Failures.NO_CONNECTION, "The connection is closed."));
     } else {
-      setWaitsForUser(false);
       job.admit(null);
       lane.add(job);
     }

@@ -50,6 +50,14 @@ public abstract class LeasedJob extends Job<Void> {
     return size;
   }
 
+  /** Behind another job it changes nothing, as that one may be waiting for its reader. */
+  @Override
+  final void onStart(Lane on) {
+    if (on.inFlight.isEmpty()) {
+      lease.setWaitsForUser(false);
+    }
+  }
+
   @Override
   final @Nullable Void value() {
     return null;
@@ -57,10 +65,12 @@ public abstract class LeasedJob extends Job<Void> {
 
   @Override
   final void deliver(@Nullable Void none, @Nullable Throwable failure) {
-    if (!isQuery && isSent()) {
-      noteSchemaChange();
+    if (isSent()) {
+      if (!isQuery) {
+        noteSchemaChange();
+      }
+      lease.setWaitsForUser(lane().inFlight.isEmpty());
     }
-    lease.setWaitsForUser(lease.session.lane.inFlight.isEmpty());
     onEnd(failure);
   }
 }

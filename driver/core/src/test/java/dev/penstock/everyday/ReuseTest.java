@@ -6,8 +6,13 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.testkit.Relay;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -84,6 +89,41 @@ class ReuseTest extends Fixture {
     await(far.batch(INSERT, List.of(4)));
     pid(far);
     assertThat(relay.roundTrips() - before).isEqualTo(4);
+  }
+
+  @Test
+  void aTimeoutCostsNoResetAndIsNotLeftBehind() {
+    Relay relay = relay(ofMillis(5));
+    Database far = open(builder(relay).maxConnections(1));
+    pid(far);
+    long before = relay.roundTrips();
+    await(far.sql(INSERT, 1).timeout(ofMillis(20_000)).count());
+    await(far.batch(INSERT, List.of(2)));
+    assertThat(await(far.sql("select current_setting('statement_timeout')").one(String.class)))
+        .isEqualTo("0");
+    assertThat(relay.roundTrips() - before).isEqualTo(3);
+  }
+
+  @Test
+  void anUnansweredCancelRequestDoesNotFailTheNextBorrower() throws IOException {
+    Relay relay = relay(Duration.ZERO);
+    Database far =
+        open(
+            Penstock.builder()
+                .url(url(relay.port()) + "?cancel_signal_timeout=1")
+                .maxConnections(1));
+    var deaf = closeAfterTest(new ServerSocket(0, 1, InetAddress.getByName(server.host())));
+    observer.closeGate();
+    var cancelled = far.batch("select pg_advisory_xact_lock($1)", List.of(1L));
+    observer.awaitWaitingAtGate(1);
+    relay.redirect(deaf.getLocalPort());
+    cancelled.cancel(true);
+    closeAfterTest(deaf.accept());
+    relay.redirect(server.port());
+
+    var next = far.transaction(tx -> insert(tx, 1));
+    observer.openGate();
+    assertThat(await(next)).isOne();
   }
 
   @Test

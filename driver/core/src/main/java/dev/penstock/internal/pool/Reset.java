@@ -34,7 +34,11 @@ final class Reset implements Connection.Listener {
             && (use == Use.SESSION
                 || use == Use.SCRIPT
                 || connection.backend().leftovers().arePossible());
-    return !wipes && !connection.isBusy() && !connection.mayBeInTransaction();
+    // One that is not ready has a cancel request under way, which may yet end in its closing.
+    return !wipes
+        && connection.isReady()
+        && !connection.isBusy()
+        && !connection.mayBeInTransaction();
   }
 
   /** Runs on the connection's loop. The future never fails: the connection is clean or closed. */

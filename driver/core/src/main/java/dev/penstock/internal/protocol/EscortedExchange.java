@@ -25,7 +25,8 @@ final class EscortedExchange extends Exchange {
       "select pg_catalog.set_config('statement_timeout',"
           + " pg_catalog.current_setting('penstock.timeout'), true)";
 
-  private record Escort(String sql, Parameters parameters) implements Request {
+  /** What it sets ends with the transaction. */
+  record Escort(String sql, Parameters parameters) implements Request {
     @Override
     public Parameters parameters(int execution) {
       return parameters;

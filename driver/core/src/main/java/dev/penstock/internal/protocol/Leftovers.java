@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 
 /**
  * Whether a connection's statements may have left state on it, such as a setting, a lock or a
- * temporary table. What a function does inside itself cannot be seen.
+ * temporary table. What a function does inside itself cannot be seen, and what currval and lastval
+ * remember does not count, or every insert would cost a reset.
  */
 public final class Leftovers {
   /** The ways in which a query can leave state, in lower case. */

@@ -131,9 +131,11 @@ final class StatementExchange extends Exchange {
 
   private void execute(WireBuffer out) {
     executed = true;
-    backend
-        .leftovers()
-        .suspect(entry == null ? Leftovers.mayComeFrom(request.sql()) : entry.mayLeaveState);
+    if (!(request instanceof EscortedExchange.Escort)) {
+      backend
+          .leftovers()
+          .suspect(entry == null ? Leftovers.mayComeFrom(request.sql()) : entry.mayLeaveState);
+    }
     Portal portal = request.portal();
     byte[] portalName = portal == null ? UNNAMED : portal.nameBytes;
     Frontend.bind(out, portalName, name(), values, columns == null ? ALL_TEXT : columns.formats());

@@ -13,6 +13,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.concurrent.CompletableFuture;
+import jdk.incubator.sql2.DataSource;
+import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -114,6 +116,26 @@ class ShutdownTest {
               assertThat(output).contains("raise penstock.shutdown-timeout");
               never.complete(true);
               assertThat(stuck.get()).isTrue();
+            });
+  }
+
+  @Test
+  void anUnfinishedSessionDoesNotKeepTheJvmAlivePastTheTimeout() {
+    var never = new CompletableFuture<Integer>();
+    WITH_URL
+        .withPropertyValues("penstock.shutdown-timeout=50ms")
+        .run(
+            context -> {
+              Session session = context.getBean(DataSource.class).getSession();
+              var stuck = session.rowOperation("select $1").set("$1", never).submit();
+              context.close();
+              await().until(() -> session.getSessionLifecycle() == Session.Lifecycle.CLOSING);
+              assertThat(Thread.getAllStackTraces().keySet())
+                  .filteredOn(thread -> thread.getName().startsWith("penstock"))
+                  .isNotEmpty()
+                  .allMatch(Thread::isDaemon);
+              never.complete(1);
+              stuck.getCompletionStage().toCompletableFuture().get();
             });
   }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.config.PenstockDataSourceProperty;
+import dev.penstock.internal.front.Keeper;
 import dev.penstock.internal.pool.Pool;
 import dev.penstock.internal.pool.PoolLimits;
 import dev.penstock.internal.settings.PropertyValues;
@@ -161,27 +162,29 @@ final class PenstockDataSource implements DataSource {
   /** Makes the pool the caller's to close. */
   SharedDataSource share() {
     ownsPool = false;
-    return new SharedDataSource(this, pool, Objects.requireNonNull(standard), drained);
+    return new SharedDataSource(this, pool, Objects.requireNonNull(standard), this::drain);
   }
 
   @Override
   public void close() {
+    if (!drain().isDone()) {
+      Keeper.holdJvmUntil(drained);
+    }
+  }
+
+  private CompletableFuture<?> drain() {
     List<Session> open;
     synchronized (this) {
       if (closed) {
-        return;
+        return drained;
       }
       closed = true;
       open = List.copyOf(sessions);
     }
     if (open.isEmpty()) {
       finish();
-      return;
     }
-    // Network threads are daemons. This one is not, so the JVM waits for the submitted work.
-    Thread keeper = new Thread(drained::join, "penstock-close");
-    keeper.setDaemon(false);
-    keeper.start();
     open.forEach(Session::close);
+    return drained;
   }
 }

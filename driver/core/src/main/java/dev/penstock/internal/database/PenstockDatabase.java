@@ -9,6 +9,7 @@ import dev.penstock.api.ServerAddress;
 import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
 import dev.penstock.internal.adba.SharedDataSource;
+import dev.penstock.internal.front.Keeper;
 import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
@@ -138,9 +139,9 @@ final class PenstockDatabase extends Client implements Database {
     if (closing.compareAndSet(false, true)) {
       channels.close();
       engine.close();
-      adba.dataSource().close();
+      CompletableFuture<?> sessionsEnded = adba.drain().get();
       stopUnreadStreams();
-      CompletableFuture.allOf(engine.drained, adba.drained())
+      CompletableFuture.allOf(engine.drained, sessionsEnded)
           .thenRun(
               () -> {
                 engine.pool.close();
@@ -149,10 +150,7 @@ final class PenstockDatabase extends Client implements Database {
               });
     }
     if (engine.isInsideWork() || !await()) {
-      // Network threads are daemons. This one is not, so the JVM waits for the submitted work.
-      Thread keeper = new Thread(closed::join, "penstock-close");
-      keeper.setDaemon(false);
-      keeper.start();
+      Keeper.holdJvmUntil(closed);
     }
   }
 

@@ -154,6 +154,8 @@ final class Adapter implements InvocationHandler {
     if (method.getParameterTypes()[last] == SqlType.class) {
       if (arguments[last] instanceof PgAdbaType type && type.getJavaType() == Object.class) {
         arguments[last] = AdbaType.OTHER;
+      } else if (arguments[last] == AdbaType.FLOAT) {
+        arguments[last] = PgAdbaType.FLOAT; // the driver's is a float8
       }
       return method.invoke(target, arguments);
     }

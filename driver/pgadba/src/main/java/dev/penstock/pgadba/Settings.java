@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -42,7 +43,7 @@ final class Settings {
           "The value for %s is not a valid %s."
               .formatted(property, property.range().getSimpleName()));
     }
-    return value;
+    return value instanceof Map<?, ?> options ? new LinkedHashMap<>(options) : value;
   }
 
   /** Hands on the options that properties stand for, beside any that were given as such. */
@@ -85,7 +86,11 @@ final class Settings {
           .findFirst()
           .ifPresentOrElse(property -> own.put(property, parts[1]), () -> pairs.add(pair));
     }
-    options(own).forEach((key, value) -> pairs.add(key + "=" + value));
+    Map<String, String> options = options(own);
+    if (pairs.stream().anyMatch(pair -> plain(pair).startsWith("sslfactory="))) {
+      options.remove("sslfactory");
+    }
+    options.forEach((key, value) -> pairs.add(key + "=" + value));
     return url.substring(0, query) + String.join("&", pairs);
   }
 
@@ -98,14 +103,23 @@ final class Settings {
             options.merge(key, value, Settings::shorter);
           }
         });
-    if (!options.getOrDefault("ssl", "false").matches("(?i)false|off|no|0")) {
+    if (isOn(options.getOrDefault("ssl", "false"))) {
       options.put("sslfactory", JAVA_TRUST);
     }
     return options;
   }
 
+  static boolean isOn(String flag) {
+    return !flag.matches("(?i)false|off|no|0|disable");
+  }
+
+  /** The driver ignores a key's case and underscores. */
+  static String plain(String key) {
+    return key.replace("_", "").toLowerCase(Locale.ROOT);
+  }
+
   /** Null for one that changes no result and asks for no protection. */
-  private static @Nullable String keyOf(PgSessionProperty property) {
+  static @Nullable String keyOf(PgSessionProperty property) {
     return switch (property) {
       case HOST -> "host";
       case PORT -> "port";

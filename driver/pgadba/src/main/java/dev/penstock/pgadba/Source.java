@@ -9,7 +9,6 @@ import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.adba.PgSessionProperty;
 
 /** The driver's DataSource, and the properties that were held back from it. */
 final class Source implements DataSource {
@@ -39,6 +38,7 @@ final class Source implements DataSource {
   private final class SessionBuilder implements Session.Builder {
     private final Session.Builder builder;
     private final Map<SessionProperty, Object> explicit = new HashMap<>(fixed);
+    private boolean built;
 
     SessionBuilder(Session.Builder builder) {
       this.builder = builder;
@@ -46,7 +46,7 @@ final class Source implements DataSource {
 
     @Override
     public Session.Builder property(SessionProperty property, @Nullable Object value) {
-      if (!Settings.isHeld(property)) {
+      if (built || !Settings.isHeld(property)) {
         builder.property(property, value);
         return this;
       }
@@ -62,12 +62,11 @@ final class Source implements DataSource {
 
     @Override
     public Session build() {
-      Map<SessionProperty, Object> given = new HashMap<>(defaults);
-      given.putAll(explicit);
-      given.keySet().removeIf(property -> !(property instanceof PgSessionProperty));
-      Shown shown = new Shown(given);
+      Shown shown = new Shown(defaults, explicit);
       Settings.applyOptions(explicit, builder::property);
-      return Adapter.of(builder.property(Shown.Reader.SERVER_REPORT, shown).build(), shown);
+      Session session = builder.property(Shown.Reader.SERVER_REPORT, shown).build();
+      built = true;
+      return Adapter.of(session, shown);
     }
   }
 }

@@ -47,7 +47,7 @@ public final class SourceBuilder implements DataSource.Builder {
 
   @Override
   public DataSource.Builder registerSessionProperty(SessionProperty property) {
-    if (!Settings.isHeld(property)) {
+    if (built || !Settings.isHeld(property)) {
       driver.registerSessionProperty(property);
     } else if (property.defaultValue() != null) {
       hold(defaults, property, property.defaultValue());

@@ -2,6 +2,9 @@ package dev.penstock.pgadba;
 
 import dev.penstock.type.TypeCodec;
 import java.math.BigDecimal;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -84,7 +87,13 @@ final class Values {
   private static final Map<Class<?>, PgAdbaType> TYPES = new HashMap<>();
 
   static {
+    TYPES.put(String.class, PgAdbaType.VARCHAR);
     TYPES.put(String[].class, PgAdbaType.STRING_ARRAY);
+    TYPES.put(Character.class, PgAdbaType.CHAR);
+    TYPES.put(Character[].class, PgAdbaType.CHAR_ARRAY);
+    TYPES.put(Inet4Address.class, PgAdbaType.CIDR);
+    TYPES.put(Inet6Address.class, PgAdbaType.CIDR);
+    TYPES.put(InetAddress[].class, PgAdbaType.CIDR_ARRAY);
     for (PgAdbaType type : PgAdbaType.values()) {
       Class<?> java = type.getJavaType();
       if (java.getPackageName().equals(Point.class.getPackageName())) {
@@ -95,7 +104,7 @@ final class Values {
 
   private Values() {}
 
-  /** The type that pgAdba gives a value, where the driver would leave it to the server. */
+  /** The type that pgAdba gives a value, where the driver would give it another or none. */
   static @Nullable PgAdbaType typeOf(@Nullable Object value) {
     return value == null ? null : TYPES.get(value.getClass());
   }

@@ -48,7 +48,7 @@ public enum PgSessionProperty implements SessionProperty {
   /** How many prepared statements a connection keeps. */
   PREPARED_STATEMENT_CACHE_QUERIES(Integer.class, 256),
 
-  /** The same limit as {@link #CONNECT_TIMEOUT}. If both are set, the shorter holds. */
+  /** The same limit as {@link #CONNECT_TIMEOUT}. Of two set together, the shorter holds. */
   LOGIN_TIMEOUT(Integer.class, 0),
 
   /** Seconds to connect and log in. Zero is unlimited. */

@@ -25,6 +25,7 @@ import dev.penstock.testkit.PostgresServer;
 import dev.penstock.testkit.ServerOptions;
 import java.security.KeyStore;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
@@ -32,6 +33,7 @@ import javax.net.ssl.TrustManagerFactory;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
+import jdk.incubator.sql2.SessionProperty;
 import org.junit.jupiter.api.Test;
 import org.postgresql.adba.PgDataSourceProperty;
 import org.postgresql.adba.PgSessionDbProperty;
@@ -70,6 +72,56 @@ class PropertyTest extends Fixture {
     assertThat(own.getProperties())
         .containsEntry(APPLICATION_NAME, "its own")
         .containsEntry(CURRENT_SCHEMA, "sales");
+  }
+
+  @Test
+  void thePropertiesShowWhatTheUrlSays() {
+    String query =
+        "?application_name=the+url&socket_timeout=30&tcp_keep_alive=true&password=hidden";
+    DataSource source =
+        open(
+            builder(SERVER)
+                .url(URL + query)
+                .registerSessionProperty(PORT)
+                .defaultSessionProperty(APPLICATION_NAME, "the default"));
+    Map<SessionProperty, Object> shown = source.builder().build().getProperties();
+    assertThat(shown)
+        .containsEntry(HOST, SERVER.host())
+        .containsEntry(PORT, SERVER.port())
+        .containsEntry(DATABASE, SERVER.database())
+        .containsEntry(APPLICATION_NAME, "the url")
+        .containsEntry(SOCKET_TIMEOUT, 30)
+        .containsEntry(PgSessionProperty.TCP_KEEP_ALIVE, true);
+    assertThat(shown.toString()).doesNotContain("hidden");
+    assertThat(source.builder().property(DATABASE, "other").build().getProperties())
+        .containsEntry(DATABASE, "other");
+  }
+
+  @Test
+  void aBuilderThatHasBuiltTakesNothingMore() {
+    DataSource.Builder builder = builder();
+    Session.Builder sessions = open(builder).builder();
+    sessions.build();
+    assertThatIllegalStateException().isThrownBy(() -> sessions.property(SSL, true));
+    assertThatIllegalStateException().isThrownBy(() -> builder.registerSessionProperty(SSL));
+  }
+
+  @Test
+  void optionsAreTakenAsTheyWereWhenGiven() {
+    Map<String, String> options = new HashMap<>(Map.of("current_schema", "first"));
+    DataSource source =
+        open(builder().sessionProperty(PenstockSessionProperty.CONNECTION_OPTIONS, options));
+    options.put("current_schema", "second");
+    assertThat(text(source.getSession(), "show search_path")).isEqualTo("first");
+  }
+
+  @Test
+  void aClosedSessionsConnectionIsReused() {
+    DataSource source = open(builder().sessionProperty(APPLICATION_NAME, "reused"));
+    Session first = source.getSession();
+    String process = text(first, "select pg_backend_pid()");
+    await(first.closeOperation());
+    assertThat(text(source.getSession(), "select pg_backend_pid()")).isEqualTo(process);
   }
 
   @Test
@@ -146,6 +198,15 @@ class PropertyTest extends Fixture {
           .hasMessageContaining("certificat");
       SSLContext.setDefault(trusting(authority));
       assertThat(text(source.getSession(), USES_TLS)).isEqualTo("true");
+
+      String ownRootsOnly = "?ssl=true&sslfactory=org.postgresql.ssl.LibPQFactory";
+      DataSource strict =
+          open(
+              builder(secure)
+                  .url(url(secure) + ownRootsOnly)
+                  .sessionProperty(PenstockSessionProperty.ENVIRONMENT, Map.of()));
+      assertThatThrownBy(() -> await(strict.builder().build().attachOperation()))
+          .hasMessageContaining("sslrootcert");
     } finally {
       SSLContext.setDefault(original);
     }

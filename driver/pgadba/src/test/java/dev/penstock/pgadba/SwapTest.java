@@ -7,9 +7,11 @@ import dev.penstock.testkit.DocPage;
 import dev.penstock.testkit.Jvm;
 import dev.penstock.testkit.PostgresServer;
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,21 +29,48 @@ import org.postgresql.adba.util.PgCount;
 class SwapTest {
   private static final Path RESOURCES = Path.of("target/test-classes");
   private static final Path PGADBA = RESOURCES.resolve("pgadba.jar");
+  private static final String DRIVER =
+      Stream.of(Jvm.classPath().split(File.pathSeparator))
+          .filter(
+              entry ->
+                  entry.matches(
+                      ".*(ongres.*|penstock-(adba|driver)-.*|(pgadba|adba|core).target.classes)"))
+          .collect(joining(File.pathSeparator));
 
   @Test
   void aCompiledProgramRunsOnTheClassPathAndOnTheModulePath(@TempDir Path classes) {
     String program = RESOURCES.resolve("Program.java").toString();
     Jvm.compile("-proc:none", "-cp", PGADBA.toString(), "-d", classes.toString(), program);
-    String driver =
-        Stream.of(Jvm.classPath().split(File.pathSeparator))
-            .filter(
-                entry ->
-                    entry.matches(
-                        ".*(ongres.*|penstock-(adba|driver)-.*|(pgadba|adba|core).target.classes)"))
-            .collect(joining(File.pathSeparator));
+    assertRuns("-cp", classes + File.pathSeparator + DRIVER);
+    assertRuns("-p", DRIVER, "--add-modules", "org.postgresql.adba", "-cp", classes.toString());
+  }
 
-    assertRuns("-cp", classes + File.pathSeparator + driver);
-    assertRuns("-p", driver, "--add-modules", "org.postgresql.adba", "-cp", classes.toString());
+  @Test
+  void aCompiledModuleThatRequiresPgAdbaRuns(@TempDir Path folder) throws IOException {
+    String module = "module shop { requires org.postgresql.adba; }";
+    String main =
+        """
+        package shop;
+
+        public class Main {
+          public static void main(String[] args) {
+            String name = "org.postgresql.adba.PgDataSourceFactory";
+            System.out.println(jdk.incubator.sql2.DataSourceFactory.newFactory(name) != null);
+          }
+        }
+        """;
+    String classes = folder.resolve("classes").toString();
+    Jvm.compile(
+        "-proc:none",
+        "-p",
+        PGADBA.toString(),
+        "-d",
+        classes,
+        Files.writeString(folder.resolve("module-info.java"), module).toString(),
+        Files.writeString(folder.resolve("Main.java"), main).toString());
+    assertThat(
+            Jvm.run(List.of("-p", classes + File.pathSeparator + DRIVER, "-m", "shop/shop.Main")))
+        .containsExactly("true");
   }
 
   private static void assertRuns(String... options) {

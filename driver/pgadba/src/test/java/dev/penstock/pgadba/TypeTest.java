@@ -1,6 +1,7 @@
 package dev.penstock.pgadba;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.config.PenstockSessionProperty;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import jdk.incubator.sql2.AdbaType;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
 import org.postgresql.adba.communication.packets.parts.PgAdbaType;
@@ -150,6 +152,30 @@ class TypeTest extends Fixture {
   }
 
   @Test
+  void aValueHasTheTypeThatPgAdbaGivesIt() {
+    Session session = session();
+    String sql = "select pg_typeof($1)::text";
+    Map.of(
+            "a",
+            "character varying",
+            'a',
+            "character",
+            new Character[] {'a'},
+            "character[]",
+            InetAddress.getLoopbackAddress(),
+            "cidr",
+            new InetAddress[] {InetAddress.getLoopbackAddress()},
+            "cidr[]")
+        .forEach(
+            (value, type) ->
+                assertThat(one(session.rowOperation(sql).set("$1", value), String.class))
+                    .isEqualTo(type));
+    var tenth = session.rowOperation("select $1::numeric").set("$1", 0.1f, AdbaType.FLOAT);
+    assertThat(one(tenth, String.class)).isEqualTo("0.1");
+    await(session.arrayRowCountOperation("select concat($1)").set("$1", List.of("a", "b")));
+  }
+
+  @Test
   void valuesWorkInBatchesAndStages() {
     Session session = session();
     await(session.operation("create temp table t (p point)"));
@@ -197,6 +223,36 @@ class TypeTest extends Fixture {
     point.setY(5);
     assertThat(List.of(new Point(1, 1), point, new Point(2, 0))).isSorted().doesNotHaveDuplicates();
     assertThat((Object) new Box(1, 2, 3, 4)).isNotEqualTo(new LineSegment(1, 2, 3, 4));
+  }
+
+  @Test
+  void aRangeIsEmptyOrRefusedWhereTheServersIs() {
+    Session session = session();
+    for (String ends : List.of("[]", "[)", "(]", "()")) {
+      boolean lower = ends.startsWith("[");
+      boolean upper = ends.endsWith("]");
+      for (int to = 1; to <= 3; to++) {
+        var whole = new IntegerRange(1, to, lower, upper);
+        String sql = "select int4range(1, %s, '%s')".formatted(to, ends);
+        assertThat(whole).hasToString(text(session, sql));
+        assertThat(whole.isEmpty()).isEqualTo(text(session, sql).equals("empty"));
+        var exact = new NumericRange(new BigDecimal("1.0"), new BigDecimal(to), lower, upper);
+        sql = "select isempty(numrange(1, %s, '%s'))".formatted(to, ends);
+        assertThat(exact.isEmpty()).isEqualTo(one(session.rowOperation(sql), Boolean.class));
+      }
+    }
+  }
+
+  @Test
+  void boundsInTheWrongOrderAreRefused() {
+    assertThatIllegalArgumentException().isThrownBy(() -> new IntegerRange(2, 1, true, true));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> new LocalDateTimeRange(NOON, NOON.minusHours(1), true, false));
+    IntegerRange changed = new IntegerRange(2, 5, true, false);
+    changed.setUpper(1);
+    changed.setUpperInclusive(true);
+    var echo = session().rowOperation("select $1").set("$1", changed);
+    assertThatThrownBy(() -> await(echo)).hasMessageContaining("lower bound");
   }
 
   @Test

@@ -46,7 +46,11 @@ abstract class Bounds<T extends Comparable<? super T>> {
       boolean lowerInclusive,
       boolean upperInclusive) {
     this.kind = kind;
-    Range<T> range = closedOpen(kind, Range.of(lower, lowerInclusive, upper, upperInclusive));
+    Range<T> range = Range.of(lower, lowerInclusive, upper, upperInclusive);
+    if (order(kind, range) > 0) {
+      throw new IllegalArgumentException("A range's lower bound must not be above its upper.");
+    }
+    range = closedOpen(kind, range);
     this.lower = range.lower();
     this.upper = range.upper();
     this.lowerInclusive = range.lowerInclusive();
@@ -54,8 +58,26 @@ abstract class Bounds<T extends Comparable<? super T>> {
     empty = false;
   }
 
+  /** Compares the lower bound with the upper. */
+  private static <T extends Comparable<? super T>> int order(Kind<T> kind, Range<T> range) {
+    T lower = range.lower();
+    T upper = range.upper();
+    return lower == null || upper == null
+        ? -1
+        : kind.normal().apply(lower).compareTo(kind.normal().apply(upper));
+  }
+
+  private static <T extends Comparable<? super T>> boolean holdsNothing(
+      Kind<T> kind, Range<T> range) {
+    return order(kind, range) == 0 && !(range.lowerInclusive() && range.upperInclusive());
+  }
+
   /** The server keeps a discrete range as [lower,upper), but leaves an infinite date as it is. */
-  private static <T> Range<T> closedOpen(Kind<T> kind, Range<T> range) {
+  private static <T extends Comparable<? super T>> Range<T> closedOpen(
+      Kind<T> kind, Range<T> range) {
+    if (order(kind, range) > 0 || holdsNothing(kind, range)) {
+      return range;
+    }
     UnaryOperator<T> next = kind.next();
     T lower = range.lower();
     T upper = range.upper();
@@ -72,9 +94,9 @@ abstract class Bounds<T extends Comparable<? super T>> {
     return Range.of(lower, lowerInclusive, upper, upperInclusive);
   }
 
-  /** Whether it was made without bounds, or read as empty, and has had none set since. */
+  /** Whether it holds no value, as does one that was made without bounds and has had none set. */
   public boolean isEmpty() {
-    return empty;
+    return normal().isEmpty();
   }
 
   public boolean isLowerInclusive() {
@@ -115,11 +137,7 @@ abstract class Bounds<T extends Comparable<? super T>> {
     T from = lower == null ? null : kind.normal().apply(lower);
     T to = upper == null ? null : kind.normal().apply(upper);
     Range<T> range = closedOpen(kind, Range.of(from, lowerInclusive, to, upperInclusive));
-    boolean holdsNothing =
-        range.lower() != null
-            && range.lower().equals(range.upper())
-            && !(range.lowerInclusive() && range.upperInclusive());
-    return empty || holdsNothing ? Range.empty() : range;
+    return empty || holdsNothing(kind, range) ? Range.empty() : range;
   }
 
   /** The server's order: the empty range first, then by lower bound, then by upper. */
@@ -146,7 +164,7 @@ abstract class Bounds<T extends Comparable<? super T>> {
 
   @Override
   public String toString() {
-    return empty
+    return isEmpty()
         ? "empty"
         : Range.of(text(lower), lowerInclusive, text(upper), upperInclusive).toString();
   }

@@ -17,7 +17,7 @@ interfaces_study <- function(suite) {
         "where it ran over the most transports."
       )),
       effect_section("prepared statements", prepared_ratios(suite), "transport"),
-      effect_section("pipelining", against_plain(suite, "-pipeline"), "transport"),
+      effect_section("pipelining", pipeline_ratios(suite), "transport"),
       effect_section("TLS", against_level(suite, "tls", "off"), "connection"),
       startup_section(suite)
     ),
@@ -29,6 +29,15 @@ interfaces_study <- function(suite) {
 prepared_ratios <- function(suite) {
   by_default <- against_contender(suite, paste0(suite$entries$contender, "-unprepared"))
   rbind(against_plain(suite, "-prepared"), by_default)
+}
+
+# Every pipeline uses prepared statements, so it is set against X-prepared, where there is one.
+pipeline_ratios <- function(suite) {
+  contenders <- suite$entries$contender
+  plain <- sub("-pipeline$", "", contenders)
+  prepared <- paste0(plain, "-prepared")
+  rivals <- ifelse(prepared %in% contenders, prepared, plain)
+  against_contender(suite, ifelse(plain == contenders, "", rivals))
 }
 
 # The mean score of each candidate, where each group scales its durations from 0 to 1.
@@ -113,7 +122,8 @@ startup_section <- function(suite) {
     rows <- as.data.frame(do.call(rbind, lapply(times, median_interval)))
     rows <- rows[order(rows$rate), ]
     section(
-      "Start-up", "The median time to start the process. No rate in this report includes it.",
+      "Start-up",
+      "The median time to start and end the process. No rate includes it, but the CPU times do.",
       markdown_table(
         list(contender = rownames(rows), ms = with_interval(rows$rate, rows, figure)), "contender"
       )

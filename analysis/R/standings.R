@@ -17,6 +17,7 @@ summarise_entries <- function(suite) {
     entries[[time]] <- each(time, function(values, counts) median(values))
   }
   entries$slowest_us <- each("slowest_us", function(values, counts) max(values))
+  entries$failures <- each("failures", function(values, counts) sum(values))
   entries$turns <- lengths(suite$turns_of)
   rates <- vapply(
     seq_len(nrow(entries)), function(entry) median_interval(by_turn(suite, entry)),
@@ -27,9 +28,16 @@ summarise_entries <- function(suite) {
 
 rival_roles <- c(peer = "best peer", reference = "best reference", limit = "limit")
 
-# Contenders with TLS race only each other.
+# Contenders whose names end like these race only each other. Otherwise a win by a pipeline or by
+# COPY would hide a loss of the plain way, which is the one that most programs use.
+own_races <- c(
+  "-tls" = " with TLS", "-pipeline" = " pipelined", "-pipelined" = " pipelined",
+  "-copy" = " by COPY"
+)
+
 race_names <- function(entries) {
-  paste0(entries$case, ifelse(endsWith(entries$contender, "-tls"), " with TLS", ""))
+  way <- own_races[sub("^.*-", "-", entries$contender)]
+  paste0(entries$case, ifelse(is.na(way), "", way))
 }
 
 # Every Penstock entry against the fastest of each other role. `leads` marks Penstock's fastest.

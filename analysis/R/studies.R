@@ -26,7 +26,7 @@ ratio_section <- function(title, text, rows, columns = list(), ratio = "ratio of
 variant_sections <- function(suite) {
   plain <- c(
     "penstock-timeout" = "penstock", "penstock-records" = "penstock-database",
-    "penstock-copy" = "pgjdbc-rewrite"
+    "penstock-copy" = "penstock-database"
   )
   pairs <- against_contender(suite, plain[suite$entries$contender])
   slow <- against_plain(suite, "-slow", figure = "median_us")

@@ -8,7 +8,7 @@ suite_words <- c(
 )
 suite_figures <- c(
   "turn", "count", "per_second", "cpu_us_each", "bytes_each", "round_trips_each",
-  "wire_bytes_each", "median_us", "slowest_us", "startup_ms"
+  "wire_bytes_each", "median_us", "slowest_us", "startup_ms", "failures"
 )
 
 # Where the header of a suite's results is, or NULL. One that lacks a column is still recognised,

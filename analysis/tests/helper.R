@@ -37,7 +37,7 @@ suite_rows <- function(suite, rates, cases = c(only = ""), turns = 9, noise = 0.
     role = replace(role, is.na(role), "peer"), setting = "", ranked = "true", unit = "queries",
     count = 100, cpu_us_each = 5, bytes_each = NA, round_trips_each = NA, wire_bytes_each = NA,
     median_us = NA, slowest_us = NA, startup_ms = NA, problem = "", version = "1.0",
-    server = "15.4", machine = "Test CPU, 2 cores"
+    server = "15.4", machine = "Test CPU, 2 cores", failures = NA
   )
   swing <- rep(c(1, 0.7, 1.3), length.out = turns)[rows$turn] * exp(rnorm(nrow(rows), 0, noise))
   rows$per_second <- unname(rates[rows$contender]) * swing * speed(rows)

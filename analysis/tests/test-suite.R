@@ -125,6 +125,33 @@ test_that("interfaces are ranked as in the study, though the product is incomple
   expect_says(lines, "| pgjdbc | 300 (300 to 300) |")
 })
 
+test_that("the effect of pipelining leaves out that of preparing", {
+  rates <- c(
+    libpq = 1, "libpq-prepared" = 2, "libpq-pipeline" = 6, penstock = 2, "penstock-pipeline" = 8
+  )
+  ratios <- pipeline_ratios(suite_from(suite_rows("interfaces", rates, noise = 0)))
+  expect_equal(ratios$rival, c("libpq-prepared", "penstock"))
+  expect_equal(ratios$ratio, c(3, 4))
+})
+
+test_that("a win by a pipeline or by COPY does not hide the plain way's loss", {
+  rates <- c(
+    penstock = 80, "penstock-pipeline" = 300, "penstock-pipelined" = 200, "penstock-copy" = 400,
+    "pgjdbc-prepared" = 100, "pgjdbc-copy" = 200, "libpq-pipeline" = 500
+  )
+  printed <- report_of(suite_rows("data", rates, noise = 0))$printed
+  expect_equal(sub(" [(].* rate", "", grep("^only", printed, value = TRUE)), c(
+    "only pipelined: penstock-pipeline has 0.60 of libpq-pipeline, the best reference: behind.",
+    "only: penstock has 0.80 of pgjdbc-prepared, the best peer: behind."
+  ))
+})
+
+test_that("the transactions that the server refused are added up", {
+  rows <- suite_rows("echo", c(penstock = 100), noise = 0)
+  rows$failures <- 2
+  expect_says(lines_of(rows), "| penstock | penstock | 100 (70 to 130) | 9 | 5 | 18 |")
+})
+
 test_that("arrays compare binary with text on each link", {
   rows <- suite_rows(
     "arrays", c("penstock-text" = 10, "penstock-binary" = 20),

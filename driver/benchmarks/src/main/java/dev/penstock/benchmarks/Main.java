@@ -123,6 +123,10 @@ final class Main implements Callable<Integer> {
     if (suite == null) {
       throw unknown("suite", suiteName, suites.keySet());
     }
+    if (host != null && !suite.takesHost()) {
+      throw new ParameterException(
+          commandLine, "The suite " + suiteName + " has only its own servers. Leave out --host.");
+    }
     Size size = quick ? Size.QUICK : full ? Size.FULL : Size.DEFAULT;
     List<Case> cases = chosen(suite.cases(size));
     if (list) {

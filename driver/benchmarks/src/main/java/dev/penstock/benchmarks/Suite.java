@@ -18,6 +18,11 @@ public interface Suite {
   /** Runs once, in the harness's JVM, before any case. */
   void setUp(Stage stage) throws Exception;
 
+  /** Whether it uses {@link Stage#host}. */
+  default boolean takesHost() {
+    return false;
+  }
+
   default Pace pace(Size size) {
     return Pace.of(size);
   }

@@ -35,6 +35,7 @@ class MainTest {
         "echo --case batch,big | Unknown case 'big'. Choose from [in-flight-1,",
         "echo --only mysql | Unknown contender 'mysql'. Choose from [penstock,",
         "echo --quick --full | not both",
+        "echo --list --host 127.0.0.1 | Leave out --host",
         "echo --only vertx --case timeout-256 | None of [vertx] takes part in [timeout-256]"
       })
   void explainsBadArguments(String arguments, String message) {

@@ -26,6 +26,11 @@ public final class InterfacesSuite implements Suite {
   }
 
   @Override
+  public boolean takesHost() {
+    return true;
+  }
+
+  @Override
   public void setUp(Stage stage) throws Exception {
     Set<String> chosen = stage.cases().stream().map(Case::name).collect(Collectors.toSet());
     venue =

@@ -75,7 +75,7 @@ class SuitesTest {
     assertThat(problems).as(entry).isNotEmpty();
     if (entry.equals("pgadba in batch")) {
       assertThat(problems.get(0)).startsWith("wrong result");
-    } else if (!Problem.isAbsence(problems.get(0))) {
+    } else if (!problems.get(0).startsWith("not available: it has no COPY")) {
       assertThat(problems).as(entry).containsOnly("");
       assertThat(run.column(row, contender, "per_second"))
           .as(entry)

@@ -11,9 +11,11 @@ import io.vertx.sqlclient.PreparedQuery;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlResult;
+import io.vertx.sqlclient.Transaction;
 import io.vertx.sqlclient.Tuple;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -65,6 +67,12 @@ public final class VertxClient implements Client.Reading, Client.Storing {
         .setPipeliningLimit(1024);
   }
 
+  /** Sends the work without waiting for BEGIN's answer, as Penstock and pgjdbc do. */
+  public static <T> Future<T> inTransaction(PgConnection connection, Supplier<Future<T>> work) {
+    Future<Transaction> begun = connection.begin();
+    return work.get().compose(result -> begun.compose(Transaction::commit).map(result));
+  }
+
   @Override
   public void echo(int value, Answer answer) {
     echo.execute(Tuple.of(value))
@@ -73,10 +81,7 @@ public final class VertxClient implements Client.Reading, Client.Storing {
 
   @Override
   public void transaction(int firstValue, Answer answer) {
-    connection
-        .begin()
-        .compose(open -> insertTogether(firstValue).compose(rows -> open.commit().map(rows)))
-        .onComplete(answer::accept);
+    inTransaction(connection, () -> insertTogether(firstValue)).onComplete(answer::accept);
   }
 
   @Override

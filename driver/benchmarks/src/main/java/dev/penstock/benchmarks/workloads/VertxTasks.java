@@ -65,8 +65,7 @@ final class VertxTasks implements Tasks {
 
   @Override
   public CompletableFuture<?> insertInTransaction(Item item) {
-    return completable(
-        connection.begin().compose(open -> execute(item).compose(rows -> open.commit())));
+    return completable(VertxClient.inTransaction(connection, () -> execute(item)));
   }
 
   @Override

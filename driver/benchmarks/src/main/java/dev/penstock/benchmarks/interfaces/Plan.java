@@ -94,6 +94,8 @@ final class Plan {
         Method.LIBPQ,
         Method.LIBPQ_SINGLE,
         Method.LIBPQ_COPY,
+        Method.PGJDBC,
+        Method.PGJDBC_COPY,
         Method.PENSTOCK_STREAM,
         Method.PENSTOCK_COPY);
   }

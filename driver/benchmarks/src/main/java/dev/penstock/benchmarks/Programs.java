@@ -2,6 +2,7 @@ package dev.penstock.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.URI;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs and times whole processes. */
 public final class Programs {
@@ -58,9 +61,16 @@ public final class Programs {
     }
   }
 
-  /** The command that runs a class of this module, in a list that takes further arguments. */
-  public static List<String> java(Class<?> main, String... jvmOptions) {
-    return java(main, List.of(jvmOptions), CLASS_PATH);
+  /**
+   * The command that runs a class of this module, in a list that takes further arguments. It sees
+   * only the jars whose names match, since opening the others would slow its class loading.
+   */
+  public static List<String> java(Class<?> main, String jars, String... jvmOptions) {
+    String classPath =
+        Stream.of(CLASS_PATH.split(File.pathSeparator, -1))
+            .filter(entry -> !entry.endsWith(".jar") || new File(entry).getName().matches(jars))
+            .collect(Collectors.joining(File.pathSeparator));
+    return java(main, List.of(jvmOptions), classPath);
   }
 
   static List<String> java(Class<?> main, List<String> jvmOptions, String classPath) {

@@ -20,6 +20,10 @@ final class Clients {
   /** With one busy thread, the simplest collector is the fastest. */
   private static final String COLLECTOR = "-XX:+UseSerialGC";
 
+  private static final String PGJDBC_JARS = "postgresql-.*";
+  private static final String PENSTOCK_JARS =
+      "(penstock-driver|penstock-adba|scram|saslprep|stringprep)-.*";
+
   private final Path project;
   private final Path folder;
   private final Map<Program, String> built = new EnumMap<>(Program.class);
@@ -44,8 +48,8 @@ final class Clients {
         switch (program) {
           case LIBPQ -> new ArrayList<>(List.of(build(program, "-lpq")));
           case ODBC -> new ArrayList<>(List.of(build(program, "-lodbc")));
-          case PGJDBC -> Programs.java(PgjdbcMain.class, jvm);
-          case PENSTOCK -> Programs.java(PenstockMain.class, jvm);
+          case PGJDBC -> Programs.java(PgjdbcMain.class, PGJDBC_JARS, jvm);
+          case PENSTOCK -> Programs.java(PenstockMain.class, PENSTOCK_JARS, jvm);
         };
     command.addAll(List.of("-c", connectionString(program, address, tls)));
     return command;

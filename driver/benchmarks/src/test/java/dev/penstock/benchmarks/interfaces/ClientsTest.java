@@ -61,6 +61,14 @@ class ClientsTest {
     assertThat(run(program, Output.FILE, sql, "-s", sql).units()).isEqualTo(1);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"PGJDBC", "PENSTOCK"})
+  void aJavaClientSearchesNoJarsOfOthers(Program program) throws Exception {
+    List<String> command = clients.command(program, new Address("unused", 0, "", ""), false, false);
+
+    assertThat(command.get(command.indexOf("-cp") + 1)).doesNotContain("netty-", "bcprov-");
+  }
+
   @Test
   void odbcRefusesAValueThatItWouldCut() {
     String sql = "select repeat('x', 1000)";

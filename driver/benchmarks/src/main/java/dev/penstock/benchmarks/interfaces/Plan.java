@@ -39,7 +39,7 @@ final class Plan {
       case TINY -> plan.addSmokeTest();
       case QUICK -> plan.addSubset(1, 1);
       case DEFAULT -> {
-        plan.addSubset(2, 2);
+        plan.addSubset(2, 3);
         plan.addLongRaces();
       }
       case FULL -> plan.addProduct();

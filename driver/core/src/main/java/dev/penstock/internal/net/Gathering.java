@@ -9,8 +9,8 @@ final class Gathering {
   /** Linux adds 50 microseconds of slack. Longer pauses gain little, and slow a distant link. */
   private static final long PAUSE_NANOS = 10_000;
 
-  /** With fewer in flight, even a slow server would run dry during a pause. */
-  private static final int FEWEST_IN_FLIGHT = 12;
+  /** With fewer in flight, the server would run dry during a pause. */
+  private static final int FEWEST_IN_FLIGHT = 20;
 
   /** A read this large is already worth its system call. */
   private static final int LARGE_READ = 96 << 10;

@@ -115,7 +115,6 @@ public final class Parameters implements Frontend.Values {
 
   /** Whether the codec alone takes the value, and can leave the encoding to the network thread. */
   private static boolean isPlain(PgType type, Object value) {
-
     if (type.codec instanceof ContainerCodec<?> || type.codec instanceof JsonTextCodec) {
       return false;
     }

@@ -13,21 +13,18 @@ import org.jspecify.annotations.Nullable;
 final class RowUpload implements Upload {
   private final CopyTarget target;
   private final Class<?> rowType;
-
   private final Function<CopyInJob, Iterator<?>> source;
   private @Nullable CopyEncoder encoder;
   private String sql;
   private long row = 1;
 
   RowUpload(CopyTarget target, Class<?> rowType, Function<CopyInJob, Iterator<?>> source) {
-
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new IllegalArgumentException(
           "copyIn takes a record class or Object[].class, not " + rowType.getName() + ".");
     }
     this.target = target;
     this.rowType = rowType;
-
     this.source = source;
     sql = "copy " + target.table() + " from stdin";
   }

@@ -111,7 +111,6 @@ public final class Pool implements Connection.Keeper {
    */
   public CompletableFuture<Connection> acquire(
       ConnectionSettings settings, Use use, boolean fresh, Duration patience) {
-
     Waiter waiter;
     boolean waits;
     List<Runnable> actions;

@@ -65,7 +65,6 @@ final class Reset implements Connection.Listener {
       done.complete(false);
     } else if (!sent && connection.isReady()) {
       sent = true;
-
       String sql = connection.settings().pooler() == null ? wipe() : "ROLLBACK";
       CompletableFuture<Boolean> answer = new CompletableFuture<>();
       answer.handle((clean, failure) -> failure == null ? done.complete(true) : drop());

@@ -108,7 +108,6 @@ final class StatementExchange extends Exchange {
   }
 
   private boolean describesFirst() {
-
     return parameters.isDeferred()
         || request.describesFirst()
         || (backend.needsBinary() && request.scope() != Request.Scope.BEGIN);

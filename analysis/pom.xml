@@ -14,6 +14,7 @@
   <description>The tests of the R report, and the linters of all R code and shell scripts</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <maven.test.skip>false</maven.test.skip>
     <skipTests>${maven.test.skip}</skipTests>
     <scripts>${project.basedir}/../scripts</scripts>

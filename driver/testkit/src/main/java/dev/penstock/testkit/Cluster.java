@@ -37,15 +37,8 @@ final class Cluster {
     this.folder = folder;
   }
 
-  void initialize(String user, String password, ServerOptions options) throws IOException {
-    folder.run(
-        "initdb",
-        "--no-sync",
-        "--encoding=UTF8",
-        "--locale=C",
-        "--auth=scram-sha-256",
-        "--username=" + user,
-        "--pwfile=" + ServerFolder.writePrivately(folder.resolve("password"), password));
+  void initialize(ServerOptions options) throws IOException {
+    copy(Template.data());
     for (var file : options.files.entrySet()) {
       ServerFolder.writePrivately(data(file.getKey()), file.getValue());
     }
@@ -56,7 +49,7 @@ final class Cluster {
 
   /** The primary must be stopped. */
   void copyAsStandbyOf(Cluster primary, String primaryUrl) throws IOException {
-    Command.run(folder.root(), List.of("cp", "-Rp", primary.data("").toString(), "data"));
+    copy(primary.data(""));
     ServerFolder.writePrivately(data("standby.signal"), "");
     offerUnixSocket(primary.unixSocket);
     // Once promoted, it must not wait for a standby of its own.
@@ -107,6 +100,10 @@ final class Cluster {
 
   String log() throws IOException {
     return new String(Files.readAllBytes(logFile()), UTF_8);
+  }
+
+  private void copy(Path data) throws IOException {
+    Command.run(folder.root(), List.of("cp", "-Rp", data.toString(), "data"));
   }
 
   private void offerUnixSocket(boolean offered) throws IOException {

@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PostgresServer implements AutoCloseable {
   static final String HOST = "127.0.0.1";
-  private static final String USER = "penstock";
   private static final String DATABASE = "postgres";
   private static final List<String> LOGIN_METHODS =
       List.of("scram-sha-256", "md5", "password", "trust", "reject");
@@ -31,15 +29,13 @@ public final class PostgresServer implements AutoCloseable {
 
   private final ServerFolder folder;
   private final Cluster cluster;
-  private final String password;
   private final Thread closeAtExit = new Thread(this::close, "penstock-postgres-exit");
   private volatile int port;
   private boolean running;
   private boolean closed;
 
-  private PostgresServer(ServerFolder folder, String password) {
+  private PostgresServer(ServerFolder folder) {
     this.folder = folder;
-    this.password = password;
     cluster = new Cluster(folder);
   }
 
@@ -55,8 +51,7 @@ public final class PostgresServer implements AutoCloseable {
 
   /** Starts a server with these options. */
   public static PostgresServer start(ServerOptions options) {
-    String password = UUID.randomUUID().toString();
-    return create(password, cluster -> cluster.initialize(USER, password, options));
+    return create(cluster -> cluster.initialize(options));
   }
 
   /** The one server that all of this JVM's tests may share. Do not stop or close it. */
@@ -91,11 +86,11 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   public String user() {
-    return USER;
+    return Template.USER;
   }
 
   public String password() {
-    return password;
+    return Template.PASSWORD;
   }
 
   /** The folder of the Unix socket, if {@link ServerOptions#unixSocket} asked for one. */
@@ -119,7 +114,7 @@ public final class PostgresServer implements AutoCloseable {
 
   /** The same URL for another port, such as a relay's. */
   public String url(int port) {
-    return "postgresql://%s:%s@%s:%s/%s".formatted(USER, password, HOST, port, DATABASE);
+    return "postgresql://%s:%s@%s:%s/%s".formatted(user(), password(), HOST, port, DATABASE);
   }
 
   /** The URL in JDBC's form, without credentials. */
@@ -212,9 +207,9 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   /** Makes a server of a new folder, which is removed again if that fails. */
-  private static PostgresServer create(String password, Step preparation) {
+  private static PostgresServer create(Step preparation) {
     try {
-      var server = new PostgresServer(new ServerFolder(), password);
+      var server = new PostgresServer(new ServerFolder());
       server.prepareAndLaunch(preparation);
       return server;
     } catch (IOException e) {
@@ -242,7 +237,6 @@ public final class PostgresServer implements AutoCloseable {
     stop();
     configure(settings);
     return create(
-        password,
         standby -> {
           standby.copyAsStandbyOf(cluster, url());
           resume();

@@ -31,8 +31,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <javac.warnings>-Werror</javac.warnings>
-    <!-- Most tests end before the optimizing compiler would pay for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <!-- Most tests end before the optimizing compiler or a concurrent collector would pay. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- These describe some other server, and must not reach the driver under test. -->
     <surefire.excludedEnvironmentVariables>DATABASE_URL,PGAPPNAME,PGCHANNELBINDING,PGCLIENTENCODING,PGCONNECT_TIMEOUT,PGDATABASE,PGDATESTYLE,PGGEQO,PGGSSDELEGATION,PGGSSENCMODE,PGGSSLIB,PGHOST,PGHOSTADDR,PGKRBSRVNAME,PGLOADBALANCEHOSTS,PGMINPROTOCOLVERSION,PGOPTIONS,PGPASSFILE,PGPASSWORD,PGPORT,PGREQUIREAUTH,PGREQUIREPEER,PGREQUIRESSL,PGSERVICE,PGSERVICEFILE,PGSSLCERT,PGSSLCERTMODE,PGSSLCRL,PGSSLCRLDIR,PGSSLKEY,PGSSLMAXPROTOCOLVERSION,PGSSLMINPROTOCOLVERSION,PGSSLMODE,PGSSLNEGOTIATION,PGSSLROOTCERT,PGSSLSNI,PGSYSCONFDIR,PGTARGETSESSIONATTRS,PGTZ,PGUSER</surefire.excludedEnvironmentVariables>
     <failsafe.excludedEnvironmentVariables>${surefire.excludedEnvironmentVariables}</failsafe.excludedEnvironmentVariables>

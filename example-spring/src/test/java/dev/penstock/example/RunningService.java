@@ -37,6 +37,7 @@ final class RunningService implements AutoCloseable {
               "-Xmx64m",
               "-XX:+ExitOnOutOfMemoryError",
               "-XX:TieredStopAtLevel=1",
+              "-XX:+UseSerialGC",
               "-jar",
               "target/example-spring.jar",
               "--server.address=127.0.0.1",

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** A suite's run at the tiny size, with the rows of its results.csv by column. */
 record TinyRun(boolean sound, String printed, List<Map<String, String>> rows) {
   private static final List<String> QUICK_START =
-      List.of("-Xms32m", "-XX:-AlwaysPreTouch", "-XX:TieredStopAtLevel=1");
+      List.of("-Xms32m", "-XX:-AlwaysPreTouch", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
   private static final String COMMA_OUTSIDE_QUOTES = ",(?=(?:[^\"]*+\"[^\"]*+\")*+[^\"]*+$)";
 
   static TinyRun of(Suite suite, Path folder) throws Exception {

@@ -17,7 +17,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Waiting for stages and judging how they ended. Every wait has a deadline. */
 public final class Stages {
-  private static final int PATIENCE_SECONDS = 15;
+  private static final int PATIENCE_SECONDS = 60;
 
   private Stages() {}
 

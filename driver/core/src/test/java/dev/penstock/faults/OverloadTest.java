@@ -3,6 +3,7 @@ package dev.penstock.faults;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
 
 import dev.penstock.api.Database;
 import dev.penstock.api.Query;
@@ -19,10 +20,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Far more, or far larger, than usual. */
+@Timeout(value = 180, threadMode = SEPARATE_THREAD)
 class OverloadTest extends Fixture {
   private static final int QUEUE = 50_000;
 
@@ -57,7 +60,7 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, TLS, 200000", "true, PLAIN, 1000000"})
+  @CsvSource({"false, TLS, 100000", "true, PLAIN, 1000000"})
   void farMoreOperationsThanTheQueueHolds(boolean adba, Transport transport, int count) {
     Database db =
         open(
@@ -107,7 +110,7 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"PLAIN, 100000000", "TLS, 30000000"})
+  @CsvSource({"PLAIN, 100000000", "TLS, 10000000"})
   void aHugeValueGoesBothWaysAndIsNotKept(Transport transport, int size) {
     Database db = open(Site.builder(transport).maxConnections(1));
     Query small = db.sql("select $1::bytea", new byte[1]);

@@ -17,6 +17,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,7 @@ class OverloadTest extends Fixture {
 
   private final AtomicInteger succeeded = new AtomicInteger();
   private final AtomicInteger refused = new AtomicInteger();
+  private final AtomicReference<Throwable> unexpected = new AtomicReference<>();
 
   /**
    * Counts outcomes without keeping them. It submits from a short stack, which is cheap to copy.
@@ -49,14 +51,22 @@ class OverloadTest extends Fixture {
     if (failure == null) {
       succeeded.incrementAndGet();
     } else if (PenstockException.in(failure)
-        .filter(e -> e.getSqlState().equals(refusal) && !e.mayHaveRun())
+        .filter(e -> e.getSqlState().matches(refusal) && !e.mayHaveRun())
         .isPresent()) {
       refused.incrementAndGet();
+    } else {
+      unexpected.compareAndSet(null, failure);
     }
   }
 
   private void awaitOutcomes(int count) {
-    eventually(() -> assertThat(succeeded.get() + refused.get()).isEqualTo(count));
+    eventually(
+        () -> {
+          if (unexpected.get() == null) {
+            assertThat(succeeded.get() + refused.get()).isEqualTo(count);
+          }
+        });
+    assertThat(unexpected.get()).isNull();
   }
 
   @ParameterizedTest
@@ -99,7 +109,8 @@ class OverloadTest extends Fixture {
     Site.awaitWaitingAtGate(1);
 
     submitMany(crowd, "08001", () -> db.transaction(tx -> tx.sql("select 1").count()));
-    submitMany(crowd, "57014", db.sql("select 1").timeout(patience.dividedBy(2))::count);
+    // When the timers lag, both of a statement's limits have passed, and either may end it.
+    submitMany(crowd, "57014|08001", db.sql("select 1").timeout(patience.dividedBy(2))::count);
 
     awaitOutcomes(2 * crowd);
     assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - threadsBefore)

@@ -13,7 +13,7 @@ public final class ChildJvm {
    */
   public static List<String> runIn64Megabytes(Class<?> main, String... arguments) {
     var words = new ArrayList<>(List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError"));
-    // Millions of rows and TLS's ciphers are several times slower without the optimizing compiler.
+    // These programs run long enough to gain from the optimizing compiler, most of all with TLS.
     words.add("-XX:TieredStopAtLevel=4");
     words.addAll(List.of("-cp", Jvm.classPath(), main.getName()));
     words.addAll(List.of(arguments));

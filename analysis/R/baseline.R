@@ -1,35 +1,24 @@
 # A run against its baseline: the exit status, and the words for it.
 
 regressions <- c("slower", "newly fails")
-unjudged <- c("vanished", "too few turns", "too noisy", "other machine")
-failed_requests <- "failed requests"
+passes <- c("no regression", "faster")
+unjudged <- c(
+  "vanished", "too few turns", "too noisy", "other machine", "other delay", "yardsticks slower"
+)
+# A fall below this share of the earlier rate is more than a machine's usual swing. Its cause may be
+# something that the contenders share, so yardsticks cannot excuse it.
+deepest_swing <- 0.4
 
-# A load test in the shape of a suite: a case for each thread count, and a turn for each run.
-load_as_suite <- function(study) {
-  runs <- study$throughput
-  subject <- study$series[1]
-  case <- count_of(runs$threads, "thread")
-  rows <- data.frame(
-    suite = "the load test", case, factors = "", ranked = TRUE, contender = runs$series,
-    entry = paste(case, runs$series, sep = "\n"),
-    role = ifelse(runs$series == subject, "penstock", "peer"),
-    turn = runs$run, per_second = runs$value, problem = "", version = "", machine = "", server = ""
-  )
-  if (tolower(subject) %in% tolower(study$failures$series)) {
-    failure <- rows[1, ]
-    failure[c("case", "entry", "problem")] <- failed_requests
-    rows <- rbind(rows, failure)
+# Both runs as suites, in a list of `new`, `old` and any `notes` on what was left out.
+as_suites <- function(new, old, path) {
+  kind <- function(run) if (is.null(run$suite)) "a load test" else quoted(run$suite$name)
+  if (kind(old) != kind(new)) {
+    bad_input(path, NA, "this baseline is of %s, not %s; name one that is", kind(old), kind(new))
   }
-  stated <- function(key) {
-    lines <- grep(paste0("^", key, ": "), study$environment, value = TRUE)
-    sub("^[^:]*: ", "", lines)
+  if (is.null(new$suite)) {
+    return(loads_as_suites(new$load, old$load))
   }
-  keys <- c(machine = "machine", server = "PostgreSQL", Java = "Java", delay = "delay")
-  modifyList(suite_of(rows), lapply(c(keys, engines = "engines"), stated))
-}
-
-as_suite <- function(results) {
-  if (is.null(results$suite)) load_as_suite(results$load) else results$suite
+  list(new = new$suite, old = old$suite)
 }
 
 # The status, the lines to print and the blocks for the report. `tolerance` is a share.
@@ -38,17 +27,22 @@ against_baseline <- function(results, path, tolerance) {
   if (any(normalizePath(baseline$files) %in% normalizePath(results$files))) {
     bad_input(path, NA, "this is the new run itself; name an earlier one")
   }
-  new <- as_suite(results)
-  old <- as_suite(baseline)
-  if (old$name != new$name) {
-    bad_input(path, NA, "this baseline is of %s, not %s", quoted(old$name), quoted(new$name))
-  }
+  suites <- as_suites(results, baseline, path)
+  new <- suites$new
+  old <- suites$old
   rows <- compare_runs(new, old, tolerance)
   if (is.null(rows)) bad_input(path, NA, "neither run has a contender with the role penstock")
-  if (!identical(new$machine, old$machine)) rows$verdict[rows$bare] <- "other machine"
+  sticks <- yardsticks(new, old)
+  swings <- exp(vapply(split(sticks$change, sticks$contender), mean, 0))
+  rows <- withhold_verdicts(rows, new, old, swings)
   outcome <- baseline_outcome(rows, tolerance)
-  notes <- baseline_notes(new, old, rows)
-  flagged <- rows[rows$verdict %in% c(regressions, unjudged, "still fails"), ]
+  slowed <- swings[swings < max(1 - tolerance, deepest_swing)]
+  notes <- c(
+    sprintf("The yardstick %s ran at %s times its earlier rate.", names(slowed), times(slowed)),
+    suites$notes,
+    baseline_notes(new, old, rows)
+  )
+  flagged <- rows[rows$verdict %in% c(regressions, unjudged, "still fails", "new"), ]
   change <- ifelse(is.na(flagged$ratio), "", paste0(", at ", ratio_text(flagged)))
   list(
     status = outcome$status,
@@ -61,6 +55,20 @@ against_baseline <- function(results, path, tolerance) {
       "Against the baseline", outcome$text, bullets(notes), baseline_guide, baseline_table(rows)
     )
   )
+}
+
+# Takes back the verdicts that the circumstances of the two runs do not support. `swings` holds
+# each yardstick's new rate over its old one.
+withhold_verdicts <- function(rows, new, old, swings) {
+  differs <- function(key) {
+    length(new[[key]]) > 0 && length(old[[key]]) > 0 && !setequal(new[[key]], old[[key]])
+  }
+  if (differs("machine")) rows$verdict[rows$bare] <- "other machine"
+  fallen <- !rows$bare & (rows$plain < deepest_swing | any(swings < deepest_swing))
+  rows$verdict[rows$verdict %in% passes & fallen] <- "yardsticks slower"
+  # A delay slows each route by another factor, so no route is a yardstick for it.
+  if (differs("delay")) rows$verdict[!is.na(rows$ratio)] <- "other delay"
+  rows
 }
 
 baseline_outcome <- function(rows, tolerance) {
@@ -89,12 +97,14 @@ baseline_notes <- function(new, old, rows) {
   keys <- c("machine", "server", "Java", "delay", "engines")
   versions <- merge(new$versions, old$versions, by = "contender")
   versions <- versions[!versions$contender %in% rows$contender, ]
+  gone <- setdiff(old$entries$contender, c(new$entries$contender, rows$contender))
   c(
     differing(keys, vapply(new[keys], said, ""), vapply(old[keys], said, "")),
     differing(versions$contender, versions$version.x, versions$version.y),
+    sprintf("%s has no figures in the new run, so it is no yardstick.", gone),
     if (any(rows$bare)) {
       sprintf(
-        "With no other contender as a yardstick in %s, a slower machine looks like a regression.",
+        "With no yardstick in %s, a slower machine looks like a regression.",
         count_of(sum(rows$bare), "comparison")
       )
     }
@@ -102,9 +112,10 @@ baseline_notes <- function(new, old, rows) {
 }
 
 baseline_guide <- paste(
-  "The change is the new rate over the old, each relative to the other contenders in the same",
-  "turn. The plain change includes the machine's own. The intervals widen with their number, so",
-  "that the chance of any false alarm stays within 5%."
+  "The change is the new rate over the old, or the old time over the new, so below 1 is slower.",
+  "Where there are yardsticks, it is relative to theirs in the same turn. The plain change",
+  "includes the machine's own. The intervals widen with their number, so that the chance of any",
+  "false alarm stays within 5%."
 )
 
 baseline_table <- function(rows) {

@@ -40,16 +40,28 @@ read_inputs <- function(files, texts = lapply(files, read_text)) {
     bad_input(files[1], NA, "there are only latencies; name a throughput table as well")
   }
   latency <- gather("latency")
+  sampled <- gather("sampled")
   series <- series_order(c(throughput$series, latency$series))
   list(
     throughput = tidy_runs(throughput, series),
     latency = if (any(!is.na(latency$value))) tidy_runs(latency, series),
+    sampled = if (!is.null(sampled)) tidy_runs(sampled, series),
     series = series,
+    unlabelled = unique(unlist(lapply(inputs, `[[`, "unlabelled"))),
+    of_echo_service = all(vapply(files, is_of_echo_service, TRUE)),
     failures = gather("failures"),
     notes = as.character(unlist(lapply(inputs, `[[`, "notes"))),
     files = basename(files),
-    environment = read_environment(file.path(dirname(files[1]), "environment.txt"))
+    environment = environment_beside(files[1])
   )
+}
+
+# Whether jmeter/run wrote this file, about a service that it started itself. Only then does it
+# state the service's libraries, and only then is it known what is behind a name such as "sync".
+is_of_echo_service <- function(file) {
+  keys <- c("schedule", "JMeter", "pgjdbc", "HikariCP")
+  basename(file) %in% c("throughput.csv", "latency.csv") &&
+    all(lengths(lapply(keys, stated_in, environment = environment_beside(file))) > 0)
 }
 
 read_input <- function(text, file) {
@@ -77,12 +89,17 @@ tidy_runs <- function(runs, series) {
   bind_rows(list(runs[!is.na(runs$value), ]))
 }
 
-read_environment <- function(file) {
+environment_beside <- function(results) {
+  file <- file.path(dirname(results), "environment.txt")
   if (!file_test("-f", file) || !isTRUE(grepl("\\S", decode(read_bytes(file))))) {
     return(NULL)
   }
   lines <- one_line(strsplit(read_text(file), "\n")[[1]])
   lines[lines != ""]
+}
+
+stated_in <- function(environment, key) {
+  sub("^[^:]*: ", "", grep(paste0("^", key, ": "), environment, value = TRUE))
 }
 
 # rbind() for a list that may hold nothing. NULL if there are no rows.

@@ -1,4 +1,5 @@
-# Whether Penstock has become slower since an earlier run.
+# Whether anything has become slower since an earlier run. The entries of the role "penstock" are
+# judged, and the others are their yardsticks.
 
 fewest_turns <- 3
 false_alarms <- 0.05
@@ -23,14 +24,13 @@ compare_runs <- function(new, old, tolerance) {
 }
 
 # The other contenders' entries that both runs have, and the logarithm of each one's `change`.
-# One whose version changed serves only in a case that has no other.
+# One whose version changed is left out, since its change may be its own.
 yardsticks <- function(new, old) {
   sticks <- new$entries[c("case", "contender", "role", "version")]
   sticks$new <- seq_len(nrow(sticks))
   sticks$old <- match(new$entries$entry, old$entries$entry)
   sticks <- sticks[sticks$role != "penstock" & !is.na(sticks$old), ]
-  same <- sticks$version == old$entries$version[sticks$old]
-  sticks <- sticks[same | !sticks$case %in% sticks$case[same], ]
+  sticks <- sticks[sticks$version == old$entries$version[sticks$old], ]
   sticks$change <- estimate_each(seq_len(nrow(sticks)), function(i) {
     unpaired_ratio(by_turn(new, sticks$new[i]), by_turn(old, sticks$old[i]))
   })$estimate
@@ -70,7 +70,7 @@ absence <- function(entry, new, old) {
   reasons <- c(
     "still fails" = entry %in% new$problems$entry && entry %in% old$problems$entry,
     "newly fails" = entry %in% new$problems$entry,
-    "no longer fails" = entry %in% old$problems$entry && entry == failed_requests,
+    "no longer fails" = entry %in% old$problems$entry && startsWith(entry, failed_requests),
     "vanished" = !entry %in% new$entries$entry,
     "new" = !entry %in% old$entries$entry
   )
@@ -106,7 +106,7 @@ allow_for_drift <- function(rows, sticks) {
 
 # Catches a slowdown that is everywhere, but too small to be sure of in any one case.
 over_all_cases <- function(rows, sticks) {
-  rows <- rows[!is.na(rows$estimate) & rows$yardsticks > 0, ]
+  rows <- rows[!is.na(rows$estimate) & (rows$yardsticks > 0 | nrow(sticks) == 0), ]
   # One process may run all of a contender's cases, so that its luck does not average out.
   luck <- tapply(sticks$luck, sticks$contender, mean)
   shared <- if (length(luck) > 1) var(luck) * (1 + 1 / length(luck)) else 0

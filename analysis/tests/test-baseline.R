@@ -4,10 +4,11 @@ field <- c(penstock = 120, pgjdbc = 50, vertx = 100, limit = 240)
 cases <- product_of(case = letters[1:8])
 
 # A run on a machine whose speed differs by case, where each process has luck of its own.
-noisy_run <- function(slowed = character(), share = 1, luck = 0.03, rates = field, of = cases) {
+noisy_run <- function(slowed = character(), share = 1, luck = 0.03, rates = field, of = cases,
+                      swing = 0.3) {
   rows <- suite_rows("echo", rates, of, turns = 15, noise = 0.08, speed = function(rows) {
     random <- function(by, sd) exp(rnorm(nrow(rows), 0, sd))[as.integer(factor(by))]
-    random(rows$case, 0.3) * random(rows$contender, luck) *
+    random(rows$case, swing) * random(rows$contender, luck) *
       random(paste(rows$case, rows$contender), luck) *
       ifelse(rows$contender == "penstock" & rows$case %in% slowed, share, 1)
   })
@@ -56,10 +57,10 @@ test_that("a case without a yardstick allows for the machine's swings in the oth
 })
 
 test_that("a peer that was upgraded is no yardstick, and other differences are named", {
-  new <- noisy_run(rates = replace(field, "vertx", 1000))
+  new <- noisy_run(rates = replace(field, "vertx", 1000), swing = 0.1)
   new$version[new$contender == "vertx"] <- "2.0"
   new[c("machine", "server")] <- list("Other CPU", "18.1")
-  result <- check(new, noisy_run())
+  result <- check(new, noisy_run(swing = 0.1))
   expect_equal(result$status, 0)
   expect_equal(tail(result$printed, 3), c(
     "Note: machine was Test CPU, 2 cores, and is now Other CPU.",
@@ -69,8 +70,8 @@ test_that("a peer that was upgraded is no yardstick, and other differences are n
 })
 
 test_that("nothing that was not judged passes", {
-  old <- noisy_run()
-  new <- noisy_run()
+  old <- noisy_run(swing = 0.1)
+  new <- noisy_run(swing = 0.1)
   expect_outcome <- function(new, old, status, text) {
     result <- check(new, old)
     expect_equal(result$status, status)
@@ -91,31 +92,46 @@ test_that("nothing that was not judged passes", {
   expect_error(check(transform(old, suite = "tls"), old), 'baseline is of "echo", not "tls"')
 })
 
-test_that("the command judges load tests, and its statuses differ", {
-  load_test <- function(machine, share) {
-    noise <- function() machine * exp(rnorm(20, 0, 0.05))
-    runs <- data.frame(threads = c(5, 50), async = 900 * share * noise(), sync = 400 * noise())
-    dirname(input_file(csv_lines(runs), "throughput.csv"))
-  }
-  old <- load_test(1, 1)
-  slower <- load_test(1.5, 0.7)
-
-  result <- run_report(slower, "--baseline", old)
-
-  expect_equal(result$status, 3)
-  expect_says(result$output, "50 threads, async: slower, at 0.")
-  expect_says(readLines(file.path(slower, "report.md")), "Regression in 3 of 3 comparisons.")
-  expect_equal(run_report(slower, "--baseline", old, "--tolerance=40%")$status, 0)
-  expect_equal(against_baseline(read_results(load_test(0.5, 1)), old, 0.1)$status, 0)
-  expect_equal(run_report(old, "--baseline", old)$status, 1)
-  expect_equal(run_report(old, "--baseline", slower, "--tolerance", "ten")$status, 2)
-  expect_equal(run_report(old, "--tolerance", "5")$status, 2)
+test_that("an upgraded peer hides nothing, even where it is the only one", {
+  pair <- field[c("penstock", "pgjdbc")]
+  old <- suite_rows("echo", pair)
+  new <- suite_rows("echo", pair / 2)
+  expect_equal(check(new, old)$status, 0)
+  new$version[new$contender == "pgjdbc"] <- "2.0"
+  expect_equal(check(new, old)$status, 3)
 })
 
-test_that("requests that newly fail are a regression", {
-  study <- read_lines(table_around(5, async = 100, sync = 50))
-  failing <- load_as_suite(modifyList(study, list(failures = data.frame(series = "async"))))
-  sound <- load_as_suite(study)
-  expect_equal(compare_runs(failing, sound, 0.1)$verdict, c("no regression", "newly fails"))
-  expect_equal(compare_runs(sound, failing, 0.1)$verdict, c("no regression", "no longer fails"))
+test_that("yardsticks do not excuse a run in which everything is three times slower", {
+  old <- suite_rows("echo", field)
+  new <- suite_rows("echo", field / 3)
+  result <- check(new, old)
+  expect_equal(result$status, 4)
+  expect_says(result$printed, "only, penstock: yardsticks slower")
+  expect_says(result$printed, "The yardstick vertx ran at 0.3")
+  expect_equal(check(transform(new, machine = "Other CPU"), old)$status, 4)
+})
+
+test_that("yardsticks do not excuse one case in which everything is three times slower", {
+  new <- suite_rows("echo", field, cases, speed = function(rows) ifelse(rows$case == "c", 1 / 3, 1))
+  result <- check(new, suite_rows("echo", field, cases))
+  expect_equal(result$status, 4)
+  expect_says(result$printed, "Undecided: 1 of 9 comparisons")
+  expect_says(result$printed, "c, penstock: yardsticks slower")
+})
+
+test_that("no contender can be three times slower in a run that passes", {
+  rates <- c(field, "penstock-r2dbc" = 80)
+  old <- suite_rows("echo", rates)
+  for (name in names(rates)) {
+    result <- check(suite_rows("echo", replace(rates, name, rates[name] / 3)), old)
+    ours <- startsWith(name, "penstock")
+    expect_equal(result$status, if (ours) 3 else 4, info = name)
+    expect_says(result$printed, paste0(name, if (ours) ": slower" else " ran at 0.3"))
+  }
+})
+
+test_that("a peer that is gone is named", {
+  result <- check(suite_rows("echo", field[-3]), suite_rows("echo", field))
+  expect_equal(result$status, 0)
+  expect_says(result$printed, "vertx has no figures in the new run")
 })

@@ -56,6 +56,7 @@ test_that("thread counts stand in for thread names", {
 test_that("labels, or else file names, name the series", {
   series <- function(label, file = "x.jtl") sample_series(label, file)
   expect_equal(series(c("GET /async/1", "/async/2", "login")), c("async", "async", "login"))
+  expect_equal(series(c("/a/sync/1", "/b/sync/2")), c("/a/sync/1", "/b/sync/2"))
   expect_equal(series("HTTP Request", "old_20-run2.jtl"), "old")
   expect_equal(series("echo", "10-sync.jtl"), "sync")
   expect_equal(series("pooled", "sync.jtl"), "pooled")
@@ -84,6 +85,11 @@ test_that("a redirect is not a request of its own", {
   study <- read_lines(csv_samples(c(0, 0, 40), 100, c("a", "a-0", "a-1"), threads = 1))
   expect_equal(study$throughput$value, 10)
   expect_says(study$notes, "left out 2 sub-samples")
+})
+
+test_that("a numbered step that follows its namesake at once is no sub-sample", {
+  study <- read_lines(csv_samples(c(0, 100), 100, c("login", "login-2"), threads = 1))
+  expect_equal(study$series, c("login", "login-2"))
 })
 
 test_that("a long ramp-up is pointed out", {

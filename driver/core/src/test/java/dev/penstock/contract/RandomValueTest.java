@@ -8,15 +8,14 @@ import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import dev.penstock.type.Interval;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Random;
@@ -67,8 +66,8 @@ class RandomValueTest extends Fixture {
         () ->
             check(
                 "interval",
-                () -> Duration.of(anyLong() >> 12, ChronoUnit.MICROS),
-                Duration::toString));
+                () -> new Interval(0, 0, anyLong() >> 12),
+                interval -> interval.toDuration().toString()));
   }
 
   private <T> void check(String type, Supplier<T> values, Function<T, String> literal) {

@@ -30,8 +30,8 @@ import static jdk.incubator.sql2.AdbaType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import dev.penstock.type.Interval;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -151,10 +151,11 @@ class ScalarTypeTest extends Fixture {
         OffsetDateTime.MAX,
         "-infinity",
         OffsetDateTime.MIN);
-    add("interval", null, "0", Duration.ZERO, "-0.000001 seconds", Duration.ofNanos(-1000));
-    add("interval", null, "100 hours 1.5 seconds", Duration.parse("PT100H1.5S"));
-    add("interval", null, "-1 day +2 hours", Duration.ofHours(-22), "3 days", Duration.ofDays(3));
-    add("interval", null, "-1 day -00:00:00.5", Duration.parse("-PT24H0.5S"));
+    add("interval", null, "0", new Interval(0, 0, 0), "-0.000001 seconds", new Interval(0, 0, -1));
+    add("interval", null, "100 hours 1.5 seconds", new Interval(0, 0, 360_001_500_000L));
+    add("interval", null, "-1 day +2 hours", new Interval(0, -1, 7_200_000_000L));
+    add("interval", null, "3 days", new Interval(0, 3, 0), "1 year", new Interval(12, 0, 0));
+    add("interval", null, "-1 day -00:00:00.5", new Interval(0, -1, -500_000));
     add("uuid", null, "ffffffff-ffff-ffff-0000-000000000001", new UUID(-1, 1));
     add("xml", SQLXML, "<a>é</a>", "<a>é</a>");
     add("refcursor", REF_CURSOR, "portal", "portal");

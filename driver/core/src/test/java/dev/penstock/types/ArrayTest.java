@@ -96,7 +96,9 @@ class ArrayTest extends Fixture {
   }
 
   @Test
-  void lowerBoundsAreKeptOnRequest() {
+  void lowerBoundsAreKeptUnlessAClassWithoutThemIsAskedFor() {
+    roundTrip(
+        "int4[]", "'[0:0]={5}'", Object.class, new BoundedArray<>(new Integer[] {5}, List.of(0)));
     assertReads("'[0:1]={5,6}'::int[]", int[].class, new int[] {5, 6});
     assertReads("'[0:1]={5,6}'::int[]", String.class, "[0:1]={5,6}");
     roundTrip(

@@ -7,6 +7,7 @@ import dev.penstock.type.Geometry.Box;
 import dev.penstock.type.Geometry.Point;
 import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
+import dev.penstock.type.NullForMissingAttributes;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -47,10 +48,34 @@ class CompositeTest extends Fixture {
   }
 
   @Test
-  void anAttributeWithNoComponentIsIgnoredOrSentAsNull() {
+  void anAttributeWithNoComponentIsIgnoredButNeverErased() {
     record Street(String streetName) {}
     assertReads("'(Main,7)'::address", Street.class, new Street("Main"));
+    Street main = new Street("Main");
+    assertUnsendable("address", main, "Street", "number", "@NullForMissingAttributes");
+    assertUnsendable("address[]", List.of(main), "number", "@NullForMissingAttributes");
+    record Home(Street home) {}
+    run("create table homes (home address)");
+    assertUnsendable("homes", new Home(main), "Home.home", "@NullForMissingAttributes");
+    assertFails(() -> db.copyIn("homes", Home.class, List.of(new Home(main))).join())
+        .hasMessageContaining("@NullForMissingAttributes");
+  }
+
+  @Test
+  void aRecordMayOptInToNullForTheAttributesThatItLacks() {
+    @NullForMissingAttributes
+    record Street(String streetName) {}
     assertSends("address", new Street("Main"), "'(Main,)'");
+  }
+
+  @Test
+  void aCachedStatementDoesNotEraseAnAttributeThatWasAddedSince() {
+    Address home = new Address("Main", 7);
+    String sql = "select $1::address::text";
+    assertThat(List.of(one(String.class, sql, home), one(String.class, sql, home)))
+        .containsOnly("(Main,7)");
+    runElsewhere("alter type address add attribute flat text");
+    assertFails(() -> one(String.class, sql, home)).hasMessageContaining("flat");
   }
 
   @Test

@@ -85,6 +85,9 @@ record Kind(String type, Class<?> javaType, boolean ordered, Function<Dice, Samp
 
   /** Whether the type reads as this class when none is asked for. */
   boolean isDefault() {
+    if (type.equals("interval")) {
+      return javaType == Interval.class;
+    }
     return javaType != Map.class && !javaType.getName().startsWith("dev.penstock.");
   }
 

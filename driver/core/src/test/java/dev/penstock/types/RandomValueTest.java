@@ -11,6 +11,7 @@ import dev.penstock.api.Row;
 import dev.penstock.type.Interval;
 import dev.penstock.type.Range;
 import java.lang.reflect.Array;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -127,8 +128,8 @@ class RandomValueTest extends Fixture {
   }
 
   private void nested(Kind kind) {
-    if (kind.javaType() == Interval.class) {
-      return; // an Object is a Duration, which holds no months
+    if (kind.javaType() == Duration.class) {
+      return; // an Object is an Interval
     }
     Kind.Sample sample = kind.samples().apply(dice);
     Object value = sample.value();

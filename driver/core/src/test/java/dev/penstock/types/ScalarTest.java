@@ -134,12 +134,24 @@ class ScalarTest extends Fixture {
   }
 
   @Test
+  void anIntervalKeepsItsDaysWhenNoClassIsAskedFor() {
+    Interval day = new Interval(0, 1, 0);
+    roundTrip("interval", "'1 day'", Object.class, day);
+    roundTrip("interval", "'1 year 24 hours'", Object.class, new Interval(12, 0, 86_400_000_000L));
+    roundTrip("interval[]", "'{1 day}'", Object.class, new Interval[] {day});
+    roundTrip("interval[]", "'{1 day}'", List.class, List.of(day));
+    roundTrip("interval_range", "'[1 day,)'", Range.class, Range.closedOpen(day, null));
+    record Stay(Object span) {}
+    run("create type stay as (span interval)");
+    roundTrip("stay", "'(1 day)'", Stay.class, new Stay(day));
+  }
+
+  @Test
   void anIntervalIsADurationOrAPeriodOnlyIfItFits() {
     roundTrip("interval", "'1 year 2 months -3 days'", Period.class, Period.of(1, 2, -3));
     assertReads("interval '1 day 1 hour'", Duration.class, Duration.ofHours(25));
     assertUnreadable("interval '1 month'", Duration.class, "months");
     assertUnreadable("interval '1 day 1 hour'", Period.class, "hours");
-    assertUnreadable("interval '1 year'", Object.class, "Interval");
     assertUnsendable("interval", Duration.ofSeconds(Long.MAX_VALUE), "range");
   }
 

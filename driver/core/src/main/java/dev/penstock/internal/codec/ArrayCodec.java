@@ -62,7 +62,7 @@ final class ArrayCodec extends ContainerCodec<ArrayValue> {
       return "{}";
     }
     StringBuilder text = new StringBuilder();
-    if (Arrays.stream(value.lowerBounds).anyMatch(bound -> bound != 1)) {
+    if (value.hasOwnBounds()) {
       for (int i = 0; i < value.lengths.length; i++) {
         int lower = value.lowerBounds[i];
         text.append('[').append(lower).append(':').append(lower + value.lengths[i] - 1).append(']');

@@ -55,7 +55,7 @@ final class ArrayReader implements Converter {
       builders[dimensions] = builder;
     }
     Object elements = builder.build(array, 0);
-    return bounded
+    return bounded || (target == Object.class && array.hasOwnBounds())
         ? new BoundedArray<>(elements, Arrays.stream(array.lowerBounds).boxed().toList())
         : elements;
   }

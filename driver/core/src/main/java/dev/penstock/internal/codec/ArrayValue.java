@@ -57,4 +57,14 @@ final class ArrayValue {
     }
     return stride;
   }
+
+  /** Whether a dimension starts at another subscript than 1, which a Java array cannot tell. */
+  boolean hasOwnBounds() {
+    for (int bound : lowerBounds) {
+      if (bound != 1) {
+        return true;
+      }
+    }
+    return false;
+  }
 }

@@ -1,7 +1,7 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.type.Interval;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -97,7 +97,7 @@ final class BuiltInTypes {
         new TimestampTzCodec(),
         OffsetDateTime.class,
         AdbaType.TIMESTAMP_WITH_TIME_ZONE);
-    add("interval", Oids.INTERVAL, 1187, new IntervalCodec(), Duration.class, null);
+    add("interval", Oids.INTERVAL, 1187, new IntervalCodec(), Interval.class, null);
   }
 
   private void addText() {

@@ -112,6 +112,10 @@ public final class Columns {
     return Arrays.stream(columns).map(ResultColumn::name).toList();
   }
 
+  public int[] oids() {
+    return Arrays.stream(columns).mapToInt(column -> column.type.oid).toArray();
+  }
+
   public ResultColumn get(int index) {
     return columns[index];
   }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.codec;
 
 import dev.penstock.internal.wire.WireBuffer;
+import dev.penstock.type.NullForMissingAttributes;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -98,7 +99,7 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
       throw new Mismatch("it takes a record, or a class with @SqlStruct");
     }
     Struct struct = Struct.of(javaType);
-    int[] attributes = places.computeIfAbsent(struct, this::placesOf);
+    int[] attributes = places.computeIfAbsent(struct, this::placesToFill);
     @Nullable Object[] values = new Object[names.size()];
     for (int i = 0; i < attributes.length; i++) {
       try {
@@ -108,6 +109,19 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
       }
     }
     return values;
+  }
+
+  private int[] placesToFill(Struct struct) {
+    int[] attributes = placesOf(struct);
+    List<String> missing = new ArrayList<>(names);
+    Arrays.stream(attributes).mapToObj(names::get).forEach(missing::remove);
+    if (!missing.isEmpty() && !struct.type.isAnnotationPresent(NullForMissingAttributes.class)) {
+      throw new Mismatch(
+          ("%s has no component for %s, which would be erased; add what it lacks, or annotate it"
+                  + " with @NullForMissingAttributes to send NULL")
+              .formatted(struct.type.getSimpleName(), String.join(", ", missing)));
+    }
+    return attributes;
   }
 
   private int[] placesOf(Struct struct) {

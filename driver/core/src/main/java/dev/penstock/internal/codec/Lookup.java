@@ -10,9 +10,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** One query that finds some types and all that they are made of. Its results must come in text. */
-public final class Lookup {
+/** One query that finds some types and all that they are made of. */
+public final class Lookup implements CatalogueQuery {
   private static final String SQL =
       qualified(
           """
@@ -47,7 +48,12 @@ public final class Lookup {
               (select rngsubtype from pg_catalog.pg_range where rngtypid = t.oid),
               (select rngtypid from pg_catalog.pg_range where rngmultitypid = t.oid),
               case when t.typtype = 'd' then t.typbasetype else t.typelem end),
-            array(select name from named where oid = t.oid)
+            array(select name from named where oid = t.oid),
+            t.typtype = 'e'
+              and pg_catalog.current_setting('transaction_isolation')
+                = any(array['repeatable read', 'serializable'])
+              and not exists(select from pg_catalog.pg_enum
+                where enumtypid = t.oid and 1 > pg_catalog.age(xmin))
           from pg_catalog.pg_type t where t.oid = any(array(select oid from reached))\
           """);
 
@@ -100,23 +106,24 @@ public final class Lookup {
             + '"';
   }
 
+  @Override
   public String sql() {
     return SQL;
   }
 
+  @Override
   public Parameters parameters() {
     return arguments(
         oids.stream().map(Integer::toUnsignedLong).toList(),
         names.stream().map(Lookup::quoted).toList());
   }
 
-  /** Reads a DataRow, from its count of columns on. */
+  @Override
   public void onRow(MessageReader dataRow) {
-    TypeRow row = TypeRow.read(dataRow);
-    rows.put(row.id().oid(), row);
+    put(TypeRow.read(dataRow));
   }
 
-  /** Puts what was found in the catalogue. */
+  @Override
   public void finish() {
     Map<String, Integer> named = new HashMap<>();
     for (String name : names) {
@@ -129,5 +136,15 @@ public final class Lookup {
               .orElse(Oids.INFERRED));
     }
     catalogue.update(oids, TypeBuilder.build(rows, catalogue.settings()), named);
+  }
+
+  /** What must follow before values of these types are sent, if anything. */
+  public @Nullable CatalogueQuery currentLabels() {
+    List<TypeRow> enums = rows.values().stream().filter(TypeRow::labelsMayLag).toList();
+    return enums.isEmpty() ? null : new CurrentLabels(this, enums);
+  }
+
+  void put(TypeRow row) {
+    rows.put(row.id().oid(), row);
   }
 }

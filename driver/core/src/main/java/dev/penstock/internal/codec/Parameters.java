@@ -137,7 +137,11 @@ public final class Parameters implements Frontend.Values {
 
   /** Sets a parameter to a NULL of the type that goes with a class. */
   public void setNull(int index, Class<?> type) {
-    put(index, settings.builtIn.get(NaturalTypes.ofClass(type)), null);
+    setNull(index, NaturalTypes.ofClass(type));
+  }
+
+  void setNull(int index, int oid) {
+    put(index, settings.builtIn.get(oid), null);
   }
 
   /** Marks a parameter as set, to an untyped NULL until its value is known. */

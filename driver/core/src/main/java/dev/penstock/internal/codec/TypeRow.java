@@ -14,6 +14,8 @@ import java.util.stream.Stream;
  * @param binaryFunctions the C names of the functions that send and receive it
  * @param inner the type of its elements, its bounds or its ranges, or that of a domain's values
  * @param askedAs the names in the query that mean it
+ * @param labelsMayLag whether it is an enum that was read under a transaction's snapshot. It is
+ *     false if that transaction has changed a label, as {@link CurrentLabels} could then fail
  */
 record TypeRow(
     PgType.Id id,
@@ -25,7 +27,8 @@ record TypeRow(
     List<Integer> attributeTypes,
     List<String> labels,
     int inner,
-    List<String> askedAs) {
+    List<String> askedAs,
+    boolean labelsMayLag) {
 
   static TypeRow read(MessageReader in) {
     in.uint16();
@@ -40,10 +43,35 @@ record TypeRow(
           texts(in).stream().map(Oids::parse).toList(),
           texts(in),
           Oids.parse(text(in)),
-          texts(in));
+          texts(in),
+          text(in).equals("t"));
     } catch (Mismatch | IllegalArgumentException | IndexOutOfBoundsException e) {
-      throw new ProtocolViolation("a malformed row of its catalogue");
+      throw malformed();
     }
+  }
+
+  /** The same enum, with the labels in a DataRow's next column. */
+  TypeRow withLabels(MessageReader in) {
+    try {
+      return new TypeRow(
+          id,
+          kind,
+          delimiter,
+          relation,
+          binaryFunctions,
+          attributeNames,
+          attributeTypes,
+          texts(in),
+          inner,
+          askedAs,
+          false);
+    } catch (Mismatch e) {
+      throw malformed();
+    }
+  }
+
+  private static ProtocolViolation malformed() {
+    return new ProtocolViolation("a malformed row of its catalogue");
   }
 
   private static String text(MessageReader in) {

@@ -14,6 +14,7 @@ abstract class ByteUpload implements Upload {
   private static final int BUFFERS_AHEAD = 16;
 
   private final String sql;
+  private final ByteOrderMark mark = new ByteOrderMark();
   private long written;
   private long lines;
 
@@ -25,7 +26,7 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(file, "file");
     return new ByteUpload(sql) {
       @Override
-      public void writeTo(CopyInJob job) throws IOException {
+      void readSource(CopyInJob job) throws IOException {
         try (InputStream bytes = Files.newInputStream(file)) {
           writeAll(bytes, job);
         }
@@ -37,7 +38,7 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(bytes, "bytes");
     return new ByteUpload(sql) {
       @Override
-      public void writeTo(CopyInJob job) throws IOException {
+      void readSource(CopyInJob job) throws IOException {
         writeAll(bytes, job);
       }
     };
@@ -47,7 +48,7 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(buffers, "bytes");
     return new ByteUpload(sql) {
       @Override
-      public void writeTo(CopyInJob job) {
+      void readSource(CopyInJob job) {
         Flow.Publisher<byte[]> copies = subscriber -> buffers.subscribe(new Copier(subscriber));
         job.read(copies, BUFFERS_AHEAD).forEachRemaining(bytes -> write(bytes, job));
       }
@@ -80,6 +81,15 @@ abstract class ByteUpload implements Upload {
     }
   }
 
+  /** Passes all of the source to {@link #write}. */
+  abstract void readSource(CopyInJob job) throws IOException;
+
+  @Override
+  public final void writeTo(CopyInJob job) throws IOException {
+    readSource(job);
+    job.buffer.bytes(mark.release());
+  }
+
   final void writeAll(InputStream source, CopyInJob job) throws IOException {
     byte[] block = new byte[CopyInJob.CHUNK_SIZE];
     for (int count = source.read(block); count >= 0; count = source.read(block)) {
@@ -92,7 +102,7 @@ abstract class ByteUpload implements Upload {
       lines += each == '\n' ? 1 : 0;
     }
     written += bytes.length;
-    job.buffer.bytes(bytes);
+    job.buffer.bytes(mark.filter(bytes));
     job.passOn();
   }
 

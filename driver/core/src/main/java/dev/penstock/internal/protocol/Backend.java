@@ -2,6 +2,7 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Catalogue;
+import dev.penstock.internal.codec.CatalogueQuery;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Lookup;
 import dev.penstock.internal.codec.TypeSettings;
@@ -136,7 +137,7 @@ public final class Backend {
     return catalogue.lookUp(columns, new int[0], List.of());
   }
 
-  void writeLookup(Lookup lookup, WireBuffer out) {
+  void writeLookup(CatalogueQuery lookup, WireBuffer out) {
     byte[] name = statements.lookupName();
     Frontend.closeStatement(out, name); // a lookup that failed has left it behind
     Exchange.runOnce(out, name, lookup.sql(), lookup.parameters());

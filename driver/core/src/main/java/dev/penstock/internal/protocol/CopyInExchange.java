@@ -24,7 +24,7 @@ final class CopyInExchange extends Exchange {
     super(source);
     this.source = source;
     String shapeSql = source.shapeSql();
-    shape = shapeSql == null ? null : new Description(backend, UNNAMED, shapeSql, new Parameters());
+    shape = shapeSql == null ? null : Description.ofCopyTarget(backend, shapeSql);
   }
 
   @Override

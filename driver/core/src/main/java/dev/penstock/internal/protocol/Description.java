@@ -1,5 +1,6 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.internal.codec.CatalogueQuery;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Lookup;
 import dev.penstock.internal.codec.Parameters;
@@ -20,12 +21,14 @@ final class Description {
     LOOK_UP_NAMES,
     PARSE,
     LOOK_UP_TYPES,
+    LOOK_UP_LABELS,
     DONE;
 
     Step following() {
       return switch (this) {
         case LOOK_UP_NAMES -> PARSE;
         case PARSE -> LOOK_UP_TYPES;
+        case LOOK_UP_TYPES -> LOOK_UP_LABELS;
         default -> DONE;
       };
     }
@@ -38,7 +41,8 @@ final class Description {
   private final int[] declared;
   private Step next = Step.LOOK_UP_NAMES;
   private boolean waiting;
-  private @Nullable Lookup lookup;
+  private boolean fillsColumns;
+  private @Nullable CatalogueQuery lookup;
   private int[] parameterOids = {};
   private Columns described = Columns.NONE;
 
@@ -59,6 +63,13 @@ final class Description {
     this.parameters = parameters;
   }
 
+  /** Describes a query whose columns a COPY is to fill. */
+  static Description ofCopyTarget(Backend backend, String sql) {
+    Description target = new Description(backend, Exchange.UNNAMED, sql, new Parameters());
+    target.fillsColumns = true;
+    return target;
+  }
+
   /** Takes the steps that it can. True once all is known. */
   boolean write(WireBuffer out) {
     while (!waiting && next != Step.DONE) {
@@ -69,8 +80,7 @@ final class Description {
         Frontend.describeStatement(out, name);
         waiting = true;
       } else {
-        List<String> names = next == Step.LOOK_UP_NAMES ? parameters.typeNames() : List.of();
-        lookup = backend.catalogue.lookUp(described, deferredOids(), names);
+        lookup = nextLookup();
         if (lookup != null) {
           backend.writeLookup(lookup, out);
           waiting = true;
@@ -84,7 +94,20 @@ final class Description {
     return !waiting;
   }
 
-  private int[] deferredOids() {
+  private @Nullable CatalogueQuery nextLookup() {
+    if (next == Step.LOOK_UP_LABELS) {
+      return lookup instanceof Lookup types && oidsToEncode().length > 0
+          ? types.currentLabels()
+          : null;
+    }
+    List<String> names = next == Step.LOOK_UP_NAMES ? parameters.typeNames() : List.of();
+    return backend.catalogue.lookUp(described, oidsToEncode(), names);
+  }
+
+  private int[] oidsToEncode() {
+    if (fillsColumns) {
+      return described.oids();
+    }
     return parameters.isDeferred() ? parameterOids : new int[0];
   }
 
@@ -108,7 +131,7 @@ final class Description {
     return true;
   }
 
-  private Lookup lookup(MessageReader in) {
+  private CatalogueQuery lookup(MessageReader in) {
     if (lookup == null) {
       throw in.unexpected();
     }

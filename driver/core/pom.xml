@@ -13,7 +13,7 @@
   <description>The Penstock driver</description>
 
   <properties>
-    <!-- Without the names of local variables, the driver and its dependencies stay under 1 MB. -->
+    <!-- Without the names of local variables, the driver and its dependencies stay small. -->
     <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
     <!-- Many tests only wait. Each of the two JVMs has its own servers. -->
     <forkCount>2</forkCount>

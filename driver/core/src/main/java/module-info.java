@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Penstock, an asynchronous, pipelining PostgreSQL driver. */
 @NullMarked
-@SuppressWarnings("module") // the R2DBC module is built after this one
+@SuppressWarnings("module") // the modules that it names are built after this one
 module dev.penstock.driver {
   requires transitive dev.penstock.adba;
   requires com.ongres.scram.client;
@@ -25,6 +25,9 @@ module dev.penstock.driver {
       dev.penstock.r2dbc;
   exports dev.penstock.internal.protocol to
       dev.penstock.r2dbc;
+  exports dev.penstock.internal.sql to
+      dev.penstock.r2dbc,
+      dev.penstock.spring;
   exports dev.penstock.internal.settings to
       dev.penstock.r2dbc;
 

@@ -25,6 +25,7 @@ class ArchitectureTest {
           "dev.penstock.internal.net",
           "dev.penstock.internal.protocol",
           "dev.penstock.internal.codec",
+          "dev.penstock.internal.sql",
           "dev.penstock.internal.wire",
           "dev.penstock.config",
           "dev.penstock.api",
@@ -64,7 +65,7 @@ class ArchitectureTest {
   void theProtocolKnowsNoSocketsThreadsOrClocks() {
     noClasses()
         .that()
-        .resideInAnyPackage("..protocol", "..codec", "..wire")
+        .resideInAnyPackage("..protocol", "..codec", "..internal.sql", "..wire")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.net\\..*Socket.*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")

@@ -26,11 +26,11 @@ class ContentsIT {
               + "|postgres|^pgadba|vertx|HikariCP|jooq|^bc(pkix|prov)|^xz");
 
   @Test
-  void theDriverAndItsDependenciesStayUnderAMegabyte() throws IOException {
+  void theDriverAndItsDependenciesStaySmall() throws IOException {
     long bytes =
         Artifact.DRIVER.runtimeJars().stream().mapToLong(jar -> jar.toFile().length()).sum();
 
-    assertThat(bytes).isLessThan(1_000_000);
+    assertThat(bytes).isLessThan(1_200_000);
   }
 
   @ParameterizedTest

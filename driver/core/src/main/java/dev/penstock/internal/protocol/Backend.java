@@ -12,6 +12,7 @@ import dev.penstock.internal.wire.WireBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,6 +35,7 @@ public final class Backend {
   final Catalogue catalogue;
   final boolean pooled;
   private final Leftovers leftovers = new Leftovers();
+  private final Map<String, String> parameters = new ConcurrentHashMap<>();
   private final boolean hasRawBinary;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
@@ -62,6 +64,11 @@ public final class Backend {
 
   public Leftovers leftovers() {
     return leftovers;
+  }
+
+  /** The value that the server last reported for a setting. Any thread may ask. */
+  public @Nullable String parameter(String name) {
+    return parameters.get(name);
   }
 
   /** What a CancelRequest must quote, if the server gave it. */
@@ -181,6 +188,7 @@ public final class Backend {
   void onParameterStatus(MessageReader in) {
     String name = in.cstring();
     String value = in.cstring();
+    parameters.put(name, value);
     leftovers.suspect(cancelKey != null); // the key follows the settings of the login
     if (SHAPE_LITERALS.contains(name)) {
       statements.evictAll();

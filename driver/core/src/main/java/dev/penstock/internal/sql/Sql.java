@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A text of SQL, and what one scan of it found. It is immutable, and its size is the text's. */
@@ -21,7 +20,6 @@ public final class Sql {
   private static final int ENTRY_WEIGHT = 256;
   private static final Map<String, Sql> CACHE = new ConcurrentHashMap<>();
   private static final AtomicInteger CACHE_WEIGHT = new AtomicInteger();
-  private static final Consumer<String> IGNORE = name -> {};
 
   private final String text;
   private final boolean standardStrings;
@@ -36,7 +34,7 @@ public final class Sql {
   private Sql(String text, boolean standardStrings) {
     this.text = text;
     this.standardStrings = standardStrings;
-    Scanner scanner = new Scanner(text, standardStrings, IGNORE);
+    Scanner scanner = new Scanner(text, standardStrings, function -> {});
     Statement first = scanner.next();
     int count = 0;
     int lastEnd = 0;
@@ -125,7 +123,7 @@ public final class Sql {
 
   /** Its statements. They are scanned again, since a script may have millions. */
   public Stream<Statement> statements() {
-    Scanner scanner = new Scanner(text, standardStrings, IGNORE);
+    Scanner scanner = new Scanner(text, standardStrings, function -> {});
     return Stream.iterate(scanner.next(), Objects::nonNull, previous -> scanner.next());
   }
 

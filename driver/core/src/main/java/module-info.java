@@ -18,7 +18,8 @@ module dev.penstock.driver {
   exports dev.penstock.internal.codec to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.database to
-      dev.penstock.r2dbc;
+      dev.penstock.r2dbc,
+      dev.penstock.spring;
   exports dev.penstock.internal.front to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.net to

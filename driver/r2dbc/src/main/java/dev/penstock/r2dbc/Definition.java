@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** What PostgreSQL can apply of a TransactionDefinition. Null leaves the server's default. */
 record Definition(
     @Nullable IsolationLevel isolation,
-    boolean readOnly,
-    boolean deferrable,
+    @Nullable Boolean readOnly,
+    @Nullable Boolean deferrable,
     @Nullable String lockMillis) {
   private static final Option<Boolean> DEFERRABLE = Option.valueOf("deferrable");
   private static final Pattern LEVEL =
@@ -22,8 +22,8 @@ record Definition(
     Duration lockWait = given.getAttribute(TransactionDefinition.LOCK_WAIT_TIMEOUT);
     return new Definition(
         isolation == null ? null : checked(isolation),
-        Boolean.TRUE.equals(given.getAttribute(TransactionDefinition.READ_ONLY)),
-        Boolean.TRUE.equals(given.getAttribute(DEFERRABLE)),
+        given.getAttribute(TransactionDefinition.READ_ONLY),
+        given.getAttribute(DEFERRABLE),
         lockWait == null ? null : Session.millis(lockWait));
   }
 
@@ -38,13 +38,13 @@ record Definition(
   }
 
   boolean isPlain() {
-    return isolation == null && !readOnly && !deferrable && lockMillis == null;
+    return isolation == null && readOnly == null && deferrable == null && lockMillis == null;
   }
 
   String beginSql() {
     return "BEGIN"
         + (isolation == null ? "" : " ISOLATION LEVEL " + isolation.asSql())
-        + (readOnly ? " READ ONLY" : "")
-        + (deferrable ? " DEFERRABLE" : "");
+        + (readOnly == null ? "" : readOnly ? " READ ONLY" : " READ WRITE")
+        + (deferrable == null ? "" : deferrable ? " DEFERRABLE" : " NOT DEFERRABLE");
   }
 }

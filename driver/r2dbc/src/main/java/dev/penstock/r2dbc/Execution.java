@@ -12,11 +12,11 @@ import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Portal;
 import dev.penstock.internal.protocol.Request.Form;
 import dev.penstock.internal.protocol.Request.Scope;
-import dev.penstock.internal.protocol.StatementKind;
 import io.r2dbc.spi.Result;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
@@ -65,7 +65,7 @@ final class Execution {
     this.sets = sets;
     this.fetchSize = fetchSize;
     isQuery = sql.isQuery();
-    results = new Results(session.lease, sql, subscriber, this::onRoom);
+    results = new Results(session, sql, subscriber, this::onRoom);
   }
 
   /** On the subscribing thread. */
@@ -116,15 +116,21 @@ final class Execution {
 
   private void takeTurn() {
     turn = session.turn();
-    if (!transactions.isDue() || StatementKind.beginsTransaction(sql.text())) {
+    if (transactions.isDue() && !sql.startsWithBegin()) {
+      sendAfter(transactions::begin);
+    } else if (transactions.isOpen() && sql.isScript() && sql.startsWithCommit()) {
+      // The server would roll back, and then run the rest of the text as if it had committed.
+      sendAfter(transactions::requireCommittable);
+    } else {
       send();
-      return;
     }
+  }
+
+  private void sendAfter(Supplier<CompletableFuture<?>> step) {
     session.hold();
-    transactions
-        .begin()
+    step.get()
         .whenComplete(
-            (begun, failure) -> {
+            (done, failure) -> {
               if (failure == null) {
                 send();
               } else {
@@ -277,8 +283,8 @@ final class Execution {
     public void onRow(Columns columns, byte[] data, int at, int end) {
       rows++;
       if (!results.isUnwanted()) {
-        results.add(
-            new PenstockRow(columns, new RowView(columns, data, at, rows, sql()), end - at));
+        RowView values = new RowView(columns, data, at, rows, sql());
+        results.add(new PenstockRow(columns, values, end - at, session.zone()));
       }
     }
 
@@ -301,6 +307,7 @@ final class Execution {
 
     @Override
     protected void onEnd(@Nullable Throwable failure) {
+      session.refreshStandardStrings();
       if (!isQuery) {
         transactions.refresh();
         session.proceed();
@@ -310,7 +317,7 @@ final class Execution {
         hadSeveralPages = true;
         results.release();
         onRoom();
-      } else if (failure == null && sql.isCommit() && Transactions.isRollback(tag)) {
+      } else if (failure == null && Transactions.isRollback(tag) && sql.startsWithCommit()) {
         end(transactions.rolledBack());
       } else {
         end(failure);

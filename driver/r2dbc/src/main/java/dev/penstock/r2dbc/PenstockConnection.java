@@ -33,7 +33,9 @@ final class PenstockConnection implements Connection, Lifecycle {
   }
 
   private Publisher<Void> inTurn(Supplier<CompletableFuture<?>> action) {
-    return Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)));
+    Publisher<Void> work =
+        Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)));
+    return subscriber -> work.subscribe(new InTransaction<>(transactions, subscriber));
   }
 
   private Publisher<Void> command(String sql) {
@@ -42,7 +44,7 @@ final class PenstockConnection implements Connection, Lifecycle {
 
   @Override
   public Statement createStatement(String sql) {
-    return new PenstockStatement(session, SqlText.of(sql), fetchSize);
+    return new PenstockStatement(session, session.read(sql), fetchSize);
   }
 
   @Override
@@ -51,7 +53,7 @@ final class PenstockConnection implements Connection, Lifecycle {
     return new Batch() {
       @Override
       public Batch add(String sql) {
-        if (SqlText.of(sql).placeholders() > 0) {
+        if (session.read(sql).placeholders() > 0) {
           throw new IllegalArgumentException(
               "A Batch takes no parameters. Use a Statement and its add(): " + sql);
         }

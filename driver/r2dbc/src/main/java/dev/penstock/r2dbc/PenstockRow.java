@@ -9,6 +9,11 @@ import io.r2dbc.spi.Clob;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Row;
 import java.nio.ByteBuffer;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * A row, which stays valid for as long as it is kept.
  *
  * @param size how many bytes its values take
+ * @param zone the session's, when the row arrived
  */
-record PenstockRow(Columns columns, RowView values, int size) implements Row, Result.RowSegment {
+record PenstockRow(Columns columns, RowView values, int size, ZoneId zone) implements Row, Result.RowSegment {
   @Override
   public Row row() {
     return this;
@@ -37,14 +43,33 @@ record PenstockRow(Columns columns, RowView values, int size) implements Row, Re
   public <T> @Nullable T get(int index, Class<T> type) {
     ResultColumn column = getMetadata().column(index);
     Errors.given(type, "type");
-    if (type == ByteBuffer.class || (type == Object.class && column.javaType() == byte[].class)) {
+    if (JsonBytes.isAsked(column, type)) {
+      return type.cast(JsonBytes.of(read(index, JsonBytes.textClassFor(type)), type));
+    } else if (type == ByteBuffer.class || (type == Object.class && column.javaType() == byte[].class)) {
       return converted(index, byte[].class, ByteBuffer::wrap, type);
     } else if (type == Blob.class) {
       return converted(index, byte[].class, Lobs::blob, type);
     } else if (type == Clob.class) {
       return converted(index, String.class, Lobs::clob, type);
     }
-    return read(index, type);
+    T value = read(index, type);
+    return value != null && column.typeName().startsWith("timestamptz") ? inZone(value) : value;
+  }
+
+  /** The driver reads a timestamptz in UTC. An array or list is new at each read. */
+  @SuppressWarnings("unchecked") // each branch keeps the value's class
+  private <T> T inZone(T value) {
+    if (value instanceof OffsetDateTime moment) {
+      boolean isInfinite = moment.equals(OffsetDateTime.MAX) || moment.equals(OffsetDateTime.MIN);
+      return isInfinite ? value : (T) moment.atZoneSameInstant(zone).toOffsetDateTime();
+    } else if (value instanceof ZonedDateTime moment) {
+      return (T) inZone(moment.toOffsetDateTime()).toZonedDateTime();
+    } else if (value instanceof Object[] elements) {
+      Arrays.setAll(elements, i -> elements[i] == null ? null : inZone(elements[i]));
+    } else if (value instanceof List<?> elements) {
+      ((List<@Nullable Object>) elements).replaceAll(each -> each == null ? null : inZone(each));
+    }
+    return value;
   }
 
   private <S, T> @Nullable T converted(

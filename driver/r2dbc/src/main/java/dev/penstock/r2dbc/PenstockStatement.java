@@ -23,6 +23,11 @@ final class PenstockStatement implements Statement {
     if (sql.placeholders() > Parameters.MAX_COUNT) {
       throw new IllegalArgumentException(
           "A statement takes at most 65535 parameters. Bind an array as one, or use add().");
+    } else if (sql.skippedPlaceholder() > 0) {
+      // The server would take an argument for it, and ignore that.
+      throw new IllegalArgumentException(
+          "The statement has $%s but no $%s. Number its placeholders without gaps: %s"
+              .formatted(sql.placeholders(), sql.skippedPlaceholder(), sql.text()));
     }
     this.session = session;
     this.written = sql;

@@ -1,12 +1,10 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.database.Lease;
 import dev.penstock.internal.front.Log;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Result.Segment;
 import java.util.ArrayDeque;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
@@ -24,7 +22,7 @@ final class Results {
   private static final int MOST_UNSENT = 256;
 
   private final ArrayDeque<Segments> unsent = new ArrayDeque<>(2);
-  private final Lease lease;
+  private final Session session;
   private final SqlText sql;
   private final Emitter<Result> out;
   private final Runnable onRoom;
@@ -41,11 +39,11 @@ final class Results {
   private @Nullable Throwable failure;
 
   /** The task runs on the lease's thread when {@link #hasRoom} may have become true. */
-  Results(Lease lease, SqlText sql, Subscriber<? super Result> subscriber, Runnable onRoom) {
-    this.lease = lease;
+  Results(Session session, SqlText sql, Subscriber<? super Result> subscriber, Runnable onRoom) {
+    this.session = session;
     this.sql = sql;
     this.onRoom = onRoom;
-    out = new Emitter<>(subscriber, lease, this::onDemand);
+    out = emitterFor(subscriber, this::onDemand);
     allowance = sql.writes() ? MOST_HELD_OF_WRITE : WINDOW;
   }
 
@@ -55,8 +53,10 @@ final class Results {
     return out.isListening();
   }
 
-  Executor executor() {
-    return lease;
+  /** It signals on the lease's thread. */
+  <T> Emitter<T> emitterFor(Subscriber<? super T> subscriber, Runnable onWake) {
+    return new Emitter<>(
+        new InTransaction<>(session.transactions, subscriber), session.lease, onWake);
   }
 
   /** Whether nobody can ever read what is arriving. */

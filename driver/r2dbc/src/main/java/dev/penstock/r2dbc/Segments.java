@@ -164,7 +164,7 @@ final class Segments {
         Subscriber<? super T> subscriber,
         Predicate<Segment> wanted,
         Function<Segment, ? extends T> mapper) {
-      out = new Emitter<>(subscriber, results.executor(), this::onDemand);
+      out = results.emitterFor(subscriber, this::onDemand);
       this.wanted = wanted;
       this.mapper = mapper;
     }

@@ -4,6 +4,8 @@ import dev.penstock.internal.database.Lease;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.Request.Scope;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -28,11 +30,27 @@ final class Session {
 
   private long turns;
   private int holds;
+  private volatile boolean standardStrings = true;
+  private @Nullable String zoneSetting;
+  private ZoneId zone = ZoneOffset.UTC;
 
   /** It gives the connection back to its pool when it closes, if it reuses. */
   Session(Lease lease, boolean reuses) {
     this.lease = lease;
     this.reuses = reuses;
+    refreshStandardStrings();
+  }
+
+  /** Reads SQL as the server now would. Any thread may call this. */
+  SqlText read(String sql) {
+    return SqlText.of(sql, standardStrings);
+  }
+
+  /** To be called when a statement of the application's has ended. */
+  void refreshStandardStrings() {
+    if (lease.isOpen()) {
+      standardStrings = !"off".equals(lease.backend().parameter("standard_conforming_strings"));
+    }
   }
 
   /** A time limit as the server's settings take it. */
@@ -43,6 +61,16 @@ final class Session {
     return limit.isZero()
         ? "0"
         : Integer.toString(Durations.toTimeoutMillis(Durations.toNanos(limit)));
+  }
+
+  /** The time zone that the server last reported. */
+  ZoneId zone() {
+    String reported = lease.backend().parameter("TimeZone");
+    if (reported != null && !reported.equals(zoneSetting)) {
+      zoneSetting = reported;
+      zone = TimeZones.ofSetting(reported);
+    }
+    return zone;
   }
 
   /** Any thread may call this. */
@@ -120,7 +148,14 @@ final class Session {
   /** Lets the work before it end first. Any thread may call this, and more than once. */
   CompletableFuture<Boolean> close() {
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
-    submit(() -> lease.end(reuses, () -> closed.complete(true)));
+    submit(
+        () ->
+            lease.end(
+                reuses,
+                () -> {
+                  transactions.onClosed();
+                  closed.complete(true);
+                }));
     return closed;
   }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.database.OuterTransaction;
 import dev.penstock.internal.front.Stage;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
@@ -22,6 +23,8 @@ final class Transactions {
 
   /** It stays set when the connection is lost, so that the commit fails. */
   private volatile boolean open;
+
+  private volatile @Nullable OuterTransaction current;
 
   private volatile boolean autoCommit = true;
 
@@ -45,6 +48,18 @@ final class Transactions {
 
   boolean isOpen() {
     return open;
+  }
+
+  /** The open transaction, as a Database that is used inside it sees it. */
+  @Nullable OuterTransaction current() {
+    return current;
+  }
+
+  private final class Current implements OuterTransaction {
+    @Override
+    public boolean isOpen() {
+      return equals(current);
+    }
   }
 
   boolean isAutoCommit() {
@@ -80,6 +95,7 @@ final class Transactions {
   void onTag(CommandTag tag) {
     if (tag.text().equals("COMMIT")) {
       number++;
+      failure = null;
     } else if (isRollback(tag)) {
       rollbacks++;
       undone = failure;
@@ -97,10 +113,16 @@ final class Transactions {
   void setOpen(boolean now) {
     if (open != now) {
       open = now;
+      current = now ? new Current() : null;
       number++;
       failure = null;
       isolation = null;
     }
+  }
+
+  /** Closing has rolled back. */
+  void onClosed() {
+    current = null;
   }
 
   void onFailure(Throwable cause) {
@@ -170,6 +192,17 @@ final class Transactions {
             });
   }
 
+  /**
+   * Ends the open transaction and fails as its commit would, if a statement in it has failed. The
+   * empty command waits for the statements that are still unanswered.
+   */
+  CompletableFuture<?> requireCommittable() {
+    return session
+        .command("")
+        .handle((answer, thrown) -> failure == null)
+        .thenCompose(isSound -> (isSound ? NOTHING : commit()).thenApply(any -> true));
+  }
+
   /** The loss of the connection has the same effect, and must not hide why it was asked for. */
   CompletableFuture<?> rollback() {
     return open
@@ -190,8 +223,14 @@ final class Transactions {
     return rollback();
   }
 
-  /** Turning it on commits. If that fails, the mode stays. */
+  /**
+   * Turning it on commits. If that fails, the mode stays. The value that {@link #isAutoCommit} has
+   * changes nothing, so a false that is set in a transaction does not outlast it.
+   */
   CompletableFuture<?> setAutoCommit(boolean wanted) {
+    if (wanted == isAutoCommit()) {
+      return NOTHING;
+    }
     return (wanted ? commit() : NOTHING).thenRun(() -> autoCommit = wanted);
   }
 

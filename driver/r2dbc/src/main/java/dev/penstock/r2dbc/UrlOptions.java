@@ -8,6 +8,7 @@ import io.r2dbc.spi.ConnectionFactoryOptions;
 import io.r2dbc.spi.Option;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class UrlOptions {
   private static final Pattern NAME = Pattern.compile("(?:\\{|, )([^={,]+)=");
   private static final Pattern HOST = Pattern.compile("\\[?(.*?)]?(?:(?<!:):(\\d+))?");
-  private static final Pattern OFFSET = Pattern.compile("GMT([+-])(.+)");
   private static final Pattern SOCKET = Pattern.compile("(.+)/\\.s\\.PGSQL\\.(\\d+)");
 
   /** Those of r2dbc-pool and r2dbc-proxy, which pass all on, and hints that change no result. */
@@ -60,7 +60,7 @@ final class UrlOptions {
     if (System.getenv("PGTZ") == null
         && !String.valueOf(given.get("options")).toLowerCase(Locale.ROOT).contains("timezone")) {
       // As under r2dbc-postgresql. It decides current_date, and what now() puts in a timestamp.
-      given.putIfAbsent("timeZone", TimeZone.getDefault());
+      given.putIfAbsent("timeZone", ZoneId.systemDefault());
     }
     given.forEach(this::apply);
   }
@@ -142,8 +142,7 @@ final class UrlOptions {
           builder.setting("statement_timeout", Session.millis(duration(name, value)));
       case "lockWaitTimeout" ->
           builder.setting("lock_timeout", Session.millis(duration(name, value)));
-      case "timeZone" ->
-          applyTimeZone(value instanceof TimeZone zone ? zone.getID() : text(name, value));
+      case "timeZone" -> applyTimeZone(value instanceof TimeZone zone ? zone.toZoneId() : value);
       case "options" -> applySettings(value);
       case "targetServerType" ->
           builder.option(
@@ -167,14 +166,10 @@ final class UrlOptions {
     }
   }
 
-  /** Java's GMT+2 lies east of Greenwich, and the server's west. */
-  private void applyTimeZone(String id) {
-    Matcher offset = OFFSET.matcher(id);
-    if (offset.matches()) {
-      builder.setting(
-          "TimeZone", (offset.group(1).equals("+") ? "GMT-" : "GMT+") + offset.group(2));
-    } else if (!id.equals("server")) {
-      builder.setting("TimeZone", id);
+  private void applyTimeZone(Object value) {
+    String id = value instanceof ZoneId zone ? zone.getId() : text("timeZone", value);
+    if (!id.equals("server")) {
+      builder.setting("TimeZone", TimeZones.toSetting(id));
     }
   }
 

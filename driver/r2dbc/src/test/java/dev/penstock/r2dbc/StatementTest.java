@@ -65,6 +65,34 @@ class StatementTest extends Fixture {
   }
 
   @Test
+  void anArgumentWithNoPlaceholderIsAnError() {
+    assertThatThrownBy(() -> sql("select interval '$1 days'").bind(0, 3))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+    assertThatThrownBy(() -> sql("select $1 -- $2").bindNull("$2", Integer.class))
+        .isInstanceOf(NoSuchElementException.class);
+    assertThatThrownBy(() -> sql("select interval '$1 days' * $2"))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("has $2 but no $1");
+  }
+
+  @Test
+  void readsStringsAsTheSessionDoes() {
+    String text = "select 'a\\' || $1 --'";
+    assertThat(all(column(sql(text).bind(0, "b"), String.class))).containsExactly("a\\b");
+
+    run("set standard_conforming_strings = off");
+    assertThatThrownBy(() -> sql(text).bind(0, "b")).isInstanceOf(IndexOutOfBoundsException.class);
+    assertThat(text(connection, text)).isEqualTo("a' || $1 --");
+  }
+
+  @Test
+  void aFunctionsBodyIsNoSecondStatement() {
+    run("create function pg_temp.inc(int) returns int begin atomic select 0; select $1 + 1; end");
+
+    assertThat(text(connection, "select pg_temp.inc(1)")).isEqualTo("2");
+  }
+
+  @Test
   void aDefinitionKeepsItsOwnPlaceholders() {
     run("create function pg_temp.twice(int) returns int return 2 * $1");
     run("prepare p as select pg_temp.twice($1)");

@@ -3,6 +3,10 @@ package dev.penstock.r2dbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.testkit.PgBouncer;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactories;
+import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.Option;
 import io.r2dbc.spi.R2dbcRollbackException;
@@ -60,6 +64,102 @@ class TransactionTest extends Fixture {
         .hasMessageContaining("division by zero");
     assertThat(connection.isAutoCommit()).isTrue();
     assertThat(committed()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commit", "/* done */ END", "commit and chain"})
+  void aCommitAmongStatementsReportsItsRollbackAndStopsThem(String commit) {
+    String text = commit + "; insert into item (n) values (2); commit";
+    all(Flux.concat(connection.beginTransaction(), insert(1)));
+
+    // The failure is still unanswered when the text takes its turn.
+    Flux<Long> failing = counts(sql("select 1 / 0")).onErrorComplete();
+    assertThat(assertFails(Flux.merge(failing, counts(sql(text))), "25P02"))
+        .isInstanceOf(R2dbcRollbackException.class)
+        .hasMessageContaining("division by zero");
+    assertThat(connection.isAutoCommit()).isTrue();
+    assertThat(committed()).isEmpty();
+
+    all(Flux.concat(connection.beginTransaction(), insert(1), counts(sql(text))));
+    assertThat(committed()).containsExactly(1, 2);
+  }
+
+  @Test
+  void aBatchThatCommitsReportsItsRollback() {
+    await(connection.beginTransaction());
+    assertFails(sql("select 1 / 0").execute(), "22012");
+
+    assertThat(
+            assertFails(connection.createBatch().add("commit").add("select 1").execute(), "25P02"))
+        .isInstanceOf(R2dbcRollbackException.class);
+  }
+
+  @Test
+  void aCallThatChangesNothingDoesNothing() {
+    all(Flux.concat(connection.commitTransaction(), connection.rollbackTransaction()));
+    all(Flux.concat(connection.setAutoCommit(true), connection.beginTransaction(), insert(1)));
+
+    await(connection.setAutoCommit(connection.isAutoCommit()));
+    await(connection.beginTransaction());
+    assertThat(committed()).isEmpty();
+
+    all(Flux.concat(connection.commitTransaction(), insert(2)));
+    assertThat(connection.isAutoCommit()).isTrue();
+    assertThat(committed()).containsExactly(1, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anAttributeBeatsTheServersDefault(boolean wanted) {
+    String modes =
+        "select current_setting('transaction_read_only')::bool || ' '"
+            + " || current_setting('transaction_deferrable')::bool";
+    run(
+        "set default_transaction_read_only = %s; set default_transaction_deferrable = %s"
+            .formatted(!wanted, !wanted));
+
+    await(
+        connection.beginTransaction(
+            definition(
+                Map.of(
+                    TransactionDefinition.READ_ONLY,
+                    wanted,
+                    Option.valueOf("deferrable"),
+                    wanted))));
+    assertThat(text(connection, modes)).isEqualTo(wanted + " " + wanted);
+    assertFails(
+        connection.beginTransaction(definition(Map.of(TransactionDefinition.READ_ONLY, !wanted))),
+        "25001");
+    await(connection.rollbackTransaction());
+
+    await(connection.beginTransaction(definition(Map.of())));
+    assertThat(text(connection, modes)).isEqualTo(!wanted + " " + !wanted);
+  }
+
+  @Test
+  void readWriteBeatsTheDefaultBehindAPooler() {
+    try (PgBouncer pooler = PgBouncer.withoutPreparedStatements(SERVER, Map.of())) {
+      String options = "?transaction_pooling=true&read_only=true";
+      Connection pooled =
+          await(ConnectionFactories.get(url("penstock", pooler.port()) + options).create());
+
+      await(pooled.beginTransaction(definition(Map.of(TransactionDefinition.READ_ONLY, false))));
+      assertThat(text(pooled, "show transaction_read_only")).isEqualTo("off");
+      await(pooled.close());
+    }
+  }
+
+  @Test
+  void aNewConnectionKnowsAChangedDefaultIsolation() {
+    run("create database isolated");
+    ConnectionFactory factory =
+        ConnectionFactories.get(url("penstock", SERVER.port()).replaceFirst("[^/]+$", "isolated"));
+    await(await(factory.create()).close());
+    run("alter database isolated set default_transaction_isolation = serializable");
+
+    Connection later = await(factory.create());
+    assertThat(later.getTransactionIsolationLevel()).isEqualTo(IsolationLevel.SERIALIZABLE);
+    await(later.close());
   }
 
   @Test

@@ -53,6 +53,7 @@ final class Bracket {
     private final CompletableFuture<T> result = new Stage<>(engine);
     private final Function<Pinned, ? extends CompletionStage<T>> body;
     private final boolean isUsers;
+    private final @Nullable OuterTransaction outer = engine.outerTransaction();
     private int attempt;
 
     Run(Function<Pinned, ? extends CompletionStage<T>> body, boolean isUsers) {
@@ -79,7 +80,7 @@ final class Bracket {
             if (failure != null) {
               settle(null, Stage.unwrap(failure));
             } else if (isUsers && (borrows || attempt > 1)) {
-              engine.dispatch(() -> runBody(span));
+              WriteGuard.within(outer, () -> engine.dispatch(() -> runBody(span)));
             } else {
               runBody(span);
             }
@@ -129,7 +130,8 @@ final class Bracket {
     }
 
     private void settle(@Nullable T value, @Nullable Throwable failure) {
-      engine.complete(result, value, failure == null ? null : Engine.withCaller(failure, caller));
+      Throwable reported = failure == null ? null : Engine.withCaller(failure, caller);
+      WriteGuard.within(outer, () -> engine.complete(result, value, reported));
       finish();
     }
   }

@@ -34,6 +34,11 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   /** Runs the body in a new transaction or savepoint. */
   abstract Bracket bracket(Tx options);
 
+  /** The transaction that a write of this client's would wrongly outlast, if any. */
+  @Nullable OuterTransaction outerTransaction() {
+    return engine.outerTransaction();
+  }
+
   private boolean isPinned() {
     return this instanceof Pinned;
   }
@@ -47,6 +52,10 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   final <T extends @Nullable Object> CompletableFuture<T> submit(
       Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
     job.owner = this instanceof Pinned pinned ? pinned : null;
+    job.outer = outerTransaction();
+    if (defect == null && job.outer != null) {
+      defect = Objects.requireNonNull(engine.writeGuard).restrict(job);
+    }
     job.observe();
     if (defect == null) {
       job.admit(deadline);
@@ -107,8 +116,20 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     List<PenstockQuery> own = own(queries);
     // The body does not wait for the counts, so the COMMIT leaves with the statements.
     return engine.settings.observer() == null
-        ? bracket(Tx.defaults()).runInPlace(transaction -> transaction.countAll(own, null))
+        ? inOwnTransaction(transaction -> transaction.countAll(own, null))
         : atomicallyObserved(own);
+  }
+
+  /** Unlike with transaction(), the caller has not asked for a transaction apart from its own. */
+  private CompletableFuture<List<Long>> inOwnTransaction(
+      Function<Pinned, CompletionStage<List<Long>>> body) {
+    OuterTransaction outer = outerTransaction();
+    return bracket(outer == null ? Tx.defaults() : Tx.defaults().readOnly())
+        .runInPlace(
+            transaction -> {
+              transaction.openedIn = outer;
+              return body.apply(transaction);
+            });
   }
 
   /** The body runs on a network thread, if at all, so the first attempt's jobs are made here. */
@@ -122,8 +143,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     }
     AtomicBoolean taken = new AtomicBoolean();
     CompletableFuture<List<Long>> counts =
-        bracket(Tx.defaults())
-            .runInPlace(tx -> tx.countAll(queries, taken.getAndSet(true) ? null : jobs));
+        inOwnTransaction(tx -> tx.countAll(queries, taken.getAndSet(true) ? null : jobs));
     counts.whenComplete(
         (none, failure) -> {
           if (!taken.getAndSet(true)) {

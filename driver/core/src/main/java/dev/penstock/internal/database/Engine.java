@@ -6,6 +6,7 @@ import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.front.Backlog;
 import dev.penstock.internal.front.Log;
 import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.EventLoop;
 import dev.penstock.internal.pool.Pool;
 import dev.penstock.internal.pool.Use;
@@ -40,6 +41,9 @@ final class Engine implements Stage.Owner {
 
   /** Completes once the database is closed and its work has ended. */
   final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+
+  /** Null unless a framework's transactions may surround the callers. */
+  volatile @Nullable WriteGuard writeGuard;
 
   private final @Nullable Executor executor;
   private final Consumer<Notice> noticeListener;
@@ -93,6 +97,12 @@ final class Engine implements Stage.Owner {
     }
   }
 
+  /** The open transaction around the calling thread, if this database watches for any. */
+  @Nullable OuterTransaction outerTransaction() {
+    WriteGuard guard = writeGuard;
+    return guard == null ? null : guard.find();
+  }
+
   /** Whether the other end pools by transaction. */
   boolean isPooled() {
     return settings.connection().pooler() != null;
@@ -137,7 +147,7 @@ final class Engine implements Stage.Owner {
   void dispatch(Runnable code) {
     try {
       if (executor != null) {
-        executor.execute(asWork(code));
+        executor.execute(asWork(WriteGuard.handedOver(code)));
         return;
       }
     } catch (RuntimeException refused) {
@@ -190,8 +200,12 @@ final class Engine implements Stage.Owner {
 
   /** Borrows a connection for one user. Cancelling the future stops the wait. */
   CompletableFuture<Lane> borrow(Use use) {
+    return borrow(use, settings.connection());
+  }
+
+  CompletableFuture<Lane> borrow(Use use, ConnectionSettings login) {
     return Lane.over(
-        () -> pool.acquire(settings.connection(), use, false, settings.acquireTimeout()),
+        () -> pool.acquire(login, use, false, settings.acquireTimeout()),
         connection -> new Lane(this, pool, connection));
   }
 }

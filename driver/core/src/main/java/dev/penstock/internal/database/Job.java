@@ -43,6 +43,11 @@ abstract class Job<T extends @Nullable Object> implements Request {
   /** The transaction or session that it runs in. */
   @Nullable Pinned owner;
 
+  /** The transaction that it was submitted in and is no part of. */
+  @Nullable OuterTransaction outer;
+
+  boolean readOnly;
+
   /** When it began to wait for a connection and, later, when it was sent. */
   long since;
 
@@ -246,6 +251,11 @@ abstract class Job<T extends @Nullable Object> implements Request {
   }
 
   @Override
+  public final boolean isReadOnly() {
+    return readOnly;
+  }
+
+  @Override
   public final int timeoutMillis() {
     return timeoutMillis;
   }
@@ -292,6 +302,9 @@ abstract class Job<T extends @Nullable Object> implements Request {
   public void onFailure(RuntimeException cause) {
     RuntimeException failure =
         cause instanceof ClassCastException unfit ? Sql.unsendable(unfit, sql()) : cause;
+    if (outer != null) {
+      failure = Objects.requireNonNull(engine.writeGuard).explain(failure, sql());
+    }
     if (owner != null) {
       owner.onFailure(failure);
     }
@@ -354,7 +367,11 @@ abstract class Job<T extends @Nullable Object> implements Request {
       observation.end(asObserved(reported));
     }
     try {
-      deliver(value, reported);
+      if (outer == null) {
+        deliver(value, reported);
+      } else {
+        WriteGuard.within(outer, () -> deliver(value, reported));
+      }
     } finally {
       if (admittedSize >= 0) {
         engine.finish(admittedSize, owner == null);

@@ -2,6 +2,7 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Database;
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
@@ -36,13 +37,18 @@ public final class Lease implements Executor, Paced {
 
   /** Completes on the connection's thread. Cancelling the future stops the wait. */
   public static CompletableFuture<Lease> from(Database database) {
+    return from(database, ((PenstockDatabase) database).engine.settings.connection());
+  }
+
+  /** Like {@link #from(Database)}, for a connection that has logged in with other settings. */
+  public static CompletableFuture<Lease> from(Database database, ConnectionSettings settings) {
     Engine engine = ((PenstockDatabase) database).engine;
     PenstockException refusal = engine.admit(0, true);
     if (refusal != null) {
       return CompletableFuture.failedFuture(refusal);
     }
     CompletableFuture<Lease> result = new CompletableFuture<>();
-    CompletableFuture<Lane> loan = engine.borrow(Use.SESSION);
+    CompletableFuture<Lane> loan = engine.borrow(Use.SESSION, settings);
     result.whenComplete((lease, gaveUp) -> loan.cancel(false));
     loan.whenComplete(
         (lane, failure) -> {

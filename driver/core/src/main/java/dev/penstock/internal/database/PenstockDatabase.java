@@ -78,7 +78,15 @@ final class PenstockDatabase extends Client implements Database {
       return new Bracket(
           engine, 1, true, () -> CompletableFuture.failedFuture(Pooler.refused("session()", null)));
     }
-    return borrowing(Use.SESSION, 1, lane -> Span.session(engine, lane));
+    OuterTransaction outer = outerTransaction();
+    return borrowing(
+        Use.SESSION,
+        1,
+        lane -> {
+          Span session = Span.session(engine, lane);
+          session.client.openedIn = outer;
+          return session;
+        });
   }
 
   private Bracket borrowing(Use use, int attempts, Function<Lane, Span> begin) {

@@ -44,6 +44,9 @@ final class Pinned extends Client {
   /** Null for a session. */
   final @Nullable Block block;
 
+  /** The transaction around the caller of session() or atomically(), if any. */
+  volatile @Nullable OuterTransaction openedIn;
+
   private final AtomicLong numbers;
   private final List<PagedStream<?>> pagedStreams = new ArrayList<>();
   private final List<Runnable> onResume = new ArrayList<>();
@@ -64,6 +67,15 @@ final class Pinned extends Client {
 
   boolean isTransaction() {
     return block != null;
+  }
+
+  @Override
+  @Nullable OuterTransaction outerTransaction() {
+    OuterTransaction around = openedIn;
+    if (isTransaction()) {
+      return around;
+    }
+    return around != null && around.isOpen() ? around : super.outerTransaction();
   }
 
   /** For the name of a savepoint or portal. */

@@ -4,6 +4,7 @@ import dev.penstock.api.ServerAddress;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,22 @@ public record ConnectionSettings(
    */
   public boolean takesTurns() {
     return pooler != null && statementCacheSize == 0;
+  }
+
+  /** The same, with one more server setting at login. */
+  public ConnectionSettings withStartup(String name, String value) {
+    Map<String, String> more = new HashMap<>(startup);
+    more.put(name, value);
+    return new ConnectionSettings(
+        route,
+        credentials,
+        tls,
+        Map.copyOf(more),
+        pooler,
+        networkTimeout,
+        spinNanos,
+        statementCacheSize,
+        types);
   }
 
   String database() {

@@ -17,7 +17,10 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
           case FETCH -> new FetchExchange(request);
           case BATCH -> new BatchExchange(request, backend);
           case SCRIPT ->
-              new ScriptExchange(request, segmentOpen || hasSettings, () -> inFlight.size() == 1);
+              new ScriptExchange(
+                  request,
+                  segmentOpen || hasSettings || request.isReadOnly(),
+                  () -> inFlight.size() == 1);
           case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
         };
     PenstockException refusal =
@@ -31,6 +34,9 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
 
   /** What must be sent first, in the same segment, if anything. */
   @Nullable Exchange preludeTo(Request request) {
+    if (request.isReadOnly() && standsAlone(request)) {
+      return SettingsExchange.readOnly(pooler);
+    }
     return pooler != null
             && !pooler.settings().isEmpty()
             && standsAlone(request)

@@ -52,6 +52,11 @@ public interface Request {
     return Scope.ALONE;
   }
 
+  /** Whether the server is to refuse its writes, if it stands alone. */
+  default boolean isReadOnly() {
+    return false;
+  }
+
   /** How many sets of parameters a batch has: at least one. */
   default int batchSize() {
     return 1;

@@ -10,6 +10,7 @@ import java.util.StringJoiner;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a pooled connection's settings to one transaction: as a part of its BEGIN, or ahead of a
@@ -39,10 +40,18 @@ final class SettingsExchange extends Exchange {
     if (begin.sql().contains("ISOLATION")) {
       settings.remove(ISOLATION);
     }
+    boolean choosesAccess = begin.sql().contains("READ ONLY") || begin.sql().contains("READ WRITE");
     String readOnly = settings.remove(READ_ONLY);
-    if (readOnly != null && !begin.sql().contains("READ ONLY")) {
+    if (readOnly != null && !choosesAccess) {
       settings.put("transaction_read_only", readOnly);
     }
+  }
+
+  /** For a standalone statement that must not write, with or without a pooler. */
+  static SettingsExchange readOnly(@Nullable Pooler pooler) {
+    SettingsExchange prelude = new SettingsExchange(pooler == null ? new Pooler(Map.of()) : pooler);
+    prelude.settings.put("transaction_read_only", "on");
+    return prelude;
   }
 
   @Override

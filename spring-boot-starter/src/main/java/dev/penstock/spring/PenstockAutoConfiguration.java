@@ -19,11 +19,14 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
 
 /** Makes a {@link Database} from {@code penstock.url}, and offers its ADBA {@link DataSource}. */
 @AutoConfiguration
 @EnableConfigurationProperties(PenstockProperties.class)
 public final class PenstockAutoConfiguration {
+  private static final String SPRING_TX = "org.springframework.transaction.TransactionManager";
+
   PenstockAutoConfiguration() {}
 
   /** Runs before any bean is made, so that a typo is reported and not the bean that it cost. */
@@ -66,6 +69,9 @@ public final class PenstockAutoConfiguration {
 
     @Bean(destroyMethod = "")
     Database penstockDatabase(ManagedDatabase managed) {
+      if (ClassUtils.isPresent(SPRING_TX, PenstockAutoConfiguration.class.getClassLoader())) {
+        SpringTransactions.guard(managed.database());
+      }
       return managed.database();
     }
   }

@@ -1,9 +1,11 @@
 package dev.penstock.spring;
 
+import dev.penstock.internal.sql.Lexer;
+import dev.penstock.internal.sql.Sql;
+import dev.penstock.internal.sql.Token;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What telemetry may say of a statement's text. */
 final class SqlText {
@@ -14,43 +16,43 @@ final class SqlText {
       Set.of(
           "SELECT INSERT UPDATE DELETE MERGE WITH CALL COPY CREATE ALTER DROP TRUNCATE".split(" "));
 
-  private static final String COMMENT = "--[^\\r\\n]*+|/\\*(?:(?!/\\*|\\*/).)*+\\*/";
-  private static final String LETTER = "A-Za-z_\\P{ASCII}";
-
-  private static final Pattern FIRST_WORD =
-      Pattern.compile("(?:[\\s(]|" + COMMENT + ")*+(\\w++)", Pattern.DOTALL);
-
-  /** A literal that does not end, or a comment that nests, hides all the rest. */
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          String.join(
-              "|",
-              "[eE]'(?:[^'\\\\]|\\\\.|'\\s*+')*+'?",
-              "(?<kept>"
-                  + COMMENT
-                  + "|\"[^\"]*+\"|\\$\\d++|["
-                  + LETTER
-                  + "]["
-                  + LETTER
-                  + "\\d$]*+)",
-              "'(?:[^']|'')*+'?",
-              "(?<quote>\\$[" + LETTER + "\\d]*+\\$).*?(?:\\k<quote>|\\z)",
-              "\\.?\\d(?:[eE][-+]|[\\w.])*+",
-              "/\\*.*"),
-          Pattern.DOTALL);
-
   private SqlText() {}
 
   /** The first keyword in upper case if it is a common one, and otherwise OTHER. */
   static String operation(String sql) {
-    Matcher first = FIRST_WORD.matcher(sql);
-    String word = first.lookingAt() ? first.group(1).toUpperCase(Locale.ROOT) : "";
-    return OPERATIONS.contains(word) ? word : "OTHER";
+    String verb = Sql.of(sql).verb().toUpperCase(Locale.ROOT);
+    return OPERATIONS.contains(verb) ? verb : "OTHER";
   }
 
-  /** The start of the text, with a question mark for each string and number in it. */
-  static String withoutLiterals(String sql) {
-    Matcher token = TOKEN.matcher(sql.substring(0, Math.min(sql.length(), MAX_LENGTH)));
-    return token.replaceAll(match -> token.start("kept") < 0 ? "?" : "$0");
+  /** The start of the text, with no comments, and a question mark for each string and number. */
+  static String masked(String sql) {
+    String standard = masked(sql, true);
+    if (sql.indexOf('\\') < 0) {
+      return standard;
+    }
+    // The session's standard_conforming_strings is unknown here, so stop where it would matter.
+    int agreed = Arrays.mismatch(standard.toCharArray(), masked(sql, false).toCharArray());
+    return agreed < 0 ? standard : standard.substring(0, agreed);
+  }
+
+  private static String masked(String sql, boolean standardStrings) {
+    Lexer lexer = new Lexer(sql, standardStrings);
+    StringBuilder shown = new StringBuilder();
+    int previousEnd = 0;
+    boolean afterComment = false;
+    for (Token token = lexer.next();
+        token != Token.END && shown.length() < MAX_LENGTH;
+        token = lexer.next()) {
+      if (token != Token.COMMENT) {
+        if (!shown.isEmpty()) {
+          shown.append(afterComment ? " " : sql.substring(previousEnd, lexer.start()));
+        }
+        boolean isValue = token == Token.STRING || token == Token.NUMBER;
+        shown.append(isValue ? "?" : sql.substring(lexer.start(), lexer.end()));
+      }
+      afterComment = token == Token.COMMENT;
+      previousEnd = lexer.end();
+    }
+    return shown.substring(0, Math.min(shown.length(), MAX_LENGTH));
   }
 }

@@ -29,7 +29,7 @@ record StatementSpans(Tracer tracer) implements StatementObserver {
     TraceContext parent = tracer.currentTraceContext().context();
     Span span = (parent == null ? builder : builder.setParent(parent)).start();
     if (!span.isNoop()) {
-      span.tag("db.query.text", SqlText.withoutLiterals(start.sql()));
+      span.tag("db.query.text", SqlText.masked(start.sql()));
       if (start.batchSize() > 1) {
         span.tag("db.operation.batch.size", start.batchSize());
       }

@@ -4,13 +4,16 @@ import static dev.penstock.spring.Applications.SERVER;
 import static dev.penstock.spring.Applications.select;
 import static dev.penstock.spring.Applications.with;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.api.Database;
 import dev.penstock.r2dbc.PenstockConnectionFactory;
 import io.r2dbc.spi.ConnectionFactories;
 import io.r2dbc.spi.ConnectionFactory;
+import java.util.List;
+import java.util.function.BiFunction;
 import javax.sql.DataSource;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
@@ -21,6 +24,8 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
 import org.springframework.r2dbc.core.DatabaseClient;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
 
 @Timeout(60)
@@ -44,28 +49,78 @@ class R2dbcTest {
     }
 
     @Transactional
-    public Mono<Void> writeBothWaysAndFail() {
-      return client
-          .sql("insert into ledger values ('r2dbc')")
-          .then()
-          .then(Mono.fromFuture(() -> db.sql("insert into ledger values ('database')").count()))
-          .then(Mono.error(new IllegalStateException("undo")));
+    public <T> Mono<T> inTransaction(BiFunction<DatabaseClient, Database, Mono<T>> body) {
+      return body.apply(client, db);
     }
   }
 
-  @Test
-  void databaseClientJoinsTransactionalAndDatabaseDoesNot() {
+  private static Mono<Long> write(Database db) {
+    return Mono.fromFuture(() -> db.sql("insert into ledger values ('database')").count());
+  }
+
+  private static Mono<Void> write(DatabaseClient client) {
+    return client.sql("insert into ledger values ('r2dbc')").then();
+  }
+
+  private static Mono<Integer> read(Database db) {
+    return Mono.fromFuture(() -> db.sql("select 1").one(Integer.class));
+  }
+
+  private void withLedger(ThrowingConsumer<Ledger> test, String expected) {
     boot.withBean(Ledger.class)
         .run(
             context -> {
               assertThat(context).hasSingleBean(ConnectionFactory.class).hasBean(OURS);
-              context.getBean(Database.class).script("create table ledger (way text)").join();
-              assertThatIllegalStateException()
-                  .isThrownBy(context.getBean(Ledger.class).writeBothWaysAndFail()::block)
-                  .withMessage("undo");
-              assertThat(select(context, "select array_agg(way) from ledger"))
-                  .isEqualTo("{database}");
+              Database db = context.getBean(Database.class);
+              db.script("drop table if exists ledger; create table ledger (way text)").join();
+              test.accept(context.getBean(Ledger.class));
+              assertThat(select(context, "array(select way from ledger order by way)"))
+                  .isEqualTo(expected);
             });
+  }
+
+  @Test
+  void aWriteOnTheDatabaseIsRefusedInAReactiveTransaction() {
+    List<BiFunction<DatabaseClient, Database, Mono<Long>>> bodies =
+        List.of(
+            (client, db) -> write(db),
+            (client, db) -> write(client).then(write(db)),
+            (client, db) -> read(db).then(write(db)),
+            (client, db) -> client.sql("select 1").fetch().all().concatMap(r -> write(db)).last(),
+            (client, db) -> client.sql("select 1 / 0").then().onErrorComplete().then(write(db)));
+    withLedger(
+        ledger ->
+            assertThat(bodies)
+                .allSatisfy(
+                    body ->
+                        assertThatThrownBy(ledger.inTransaction(body)::block)
+                            .hasMessageContaining("does not join the Spring transaction")),
+        "{}");
+  }
+
+  @Test
+  void theDatabaseReadsInAReactiveTransactionAndWritesAfterIt() {
+    withLedger(
+        ledger ->
+            ledger
+                .inTransaction(
+                    (client, db) ->
+                        TransactionSynchronizationManager.forCurrentTransaction()
+                            .doOnNext(
+                                transaction ->
+                                    transaction.registerSynchronization(
+                                        new TransactionSynchronization() {
+                                          @Override
+                                          public Mono<Void> afterCommit() {
+                                            return write(db).then();
+                                          }
+                                        }))
+                            .then(write(client))
+                            .then(read(db))
+                            .thenReturn(db))
+                .flatMap(R2dbcTest::write)
+                .block(),
+        "{database,database,r2dbc}");
   }
 
   @Test

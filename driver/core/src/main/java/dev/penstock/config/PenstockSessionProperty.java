@@ -56,7 +56,7 @@ public enum PenstockSessionProperty implements SessionProperty {
   /** How many operations may wait unsent. An empty queue admits any one operation. */
   MAX_QUEUED_OPERATIONS(Integer.class, 262_144),
 
-  /** How many decimal places money has under the server's {@code lc_monetary}: 0 to 10. */
+  /** From 0 to 10. It has no effect, as the driver asks the server for money's decimal places. */
   MONEY_SCALE(Integer.class, 2),
 
   /** What hears each statement start and end, for metrics and traces. */

@@ -165,12 +165,12 @@ class ScalarTest extends Fixture {
   }
 
   @Test
-  void moneysScaleIsAnOption() {
+  void theServerHasTheLastWordOnMoneysScale() {
     for (Database.Builder builder :
         List.of(builder().property(MONEY_SCALE, 3), builder().url(URL + "?moneyScale=3"))) {
       db = open(builder);
-      assertReads("'-12.34'::money", Object.class, new BigDecimal("-1.234"));
-      assertReads("'{12.34}'::money[]", List.class, List.of(new BigDecimal("1.234")));
+      assertReads("'-12.34'::money", Object.class, new BigDecimal("-12.34"));
+      assertReads("'{12.34}'::money[]", List.class, List.of(new BigDecimal("12.34")));
     }
     assertThatIllegalArgumentException()
         .isThrownBy(() -> builder().property(MONEY_SCALE, -1).build());

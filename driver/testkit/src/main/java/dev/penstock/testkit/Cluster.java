@@ -42,6 +42,10 @@ final class Cluster {
     for (var file : options.files.entrySet()) {
       ServerFolder.writePrivately(data(file.getKey()), file.getValue());
     }
+    if (options.moneyLocales) {
+      MoneyLocale.compileAll(folder.resolve("locales"));
+      folder.setVariable("LOCPATH", folder.resolve("locales").toString());
+    }
     offerUnixSocket(options.unixSocket);
     configure(options.settings);
     prependRules(options.rules);

@@ -92,7 +92,8 @@ public final class ScriptedConnection {
   }
 
   /**
-   * Reads the client's next messages up to a Sync or Query, and leaves them unanswered.
+   * Reads the client's next messages up to a Sync or Query, and leaves them unanswered. The
+   * driver's own check of extra_float_digits is answered and passed over.
    *
    * @throws AssertionError if they do not run {@code sql}
    */
@@ -112,7 +113,10 @@ public final class ScriptedConnection {
         case 'Q' -> bound = cstring(body);
         default -> {}
       }
-      if (type == 'S' || type == 'Q') {
+      if (type == 'S' && bound.contains("'extra_float_digits'")) {
+        answerFloatDigits();
+        return expect(sql);
+      } else if (type == 'S' || type == 'Q') {
         if (!bound.equals(sql)) {
           throw new AssertionError("Expected \"%s\" but got \"%s\"".formatted(sql, bound));
         }
@@ -193,6 +197,13 @@ public final class ScriptedConnection {
   /** Closes the connection without a word. */
   public void hangUp() throws IOException {
     socket.close();
+  }
+
+  private void answerFloatDigits() throws IOException {
+    send('1');
+    send('2');
+    send('C', "SELECT 0");
+    send('Z', 'I');
   }
 
   private void encrypt(SSLContext tls, InputStream consumed) throws IOException {

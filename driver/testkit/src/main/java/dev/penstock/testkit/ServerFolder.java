@@ -80,6 +80,11 @@ final class ServerFolder {
     return root.resolve(name);
   }
 
+  /** Sets an environment variable for the programs that are run from now on. */
+  void setVariable(String name, String value) {
+    launcher.addAll(List.of("env", name + "=" + value));
+  }
+
   /** Runs one of PostgreSQL's programs on the folder {@code data}. */
   void run(String program, String... arguments) throws IOException {
     var words = new ArrayList<>(launcher);

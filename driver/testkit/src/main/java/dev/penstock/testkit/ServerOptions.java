@@ -16,6 +16,7 @@ public final class ServerOptions {
   final Map<String, String> files = new LinkedHashMap<>();
   final List<String> rules = new ArrayList<>();
   boolean unixSocket;
+  boolean moneyLocales;
 
   public ServerOptions() {}
 
@@ -45,6 +46,12 @@ public final class ServerOptions {
   /** Also listens on a Unix socket, in {@link PostgresServer#socketFolder}. */
   public ServerOptions unixSocket() {
     unixSocket = true;
+    return this;
+  }
+
+  /** Lets {@code lc_monetary} be any {@link MoneyLocale}. */
+  public ServerOptions moneyLocales() {
+    moneyLocales = true;
     return this;
   }
 

@@ -89,6 +89,7 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
     } else {
       fill(added, values);
     }
+    defers |= Parameters.defersFor(type);
     series.put(added.index, added);
     return this;
   }

@@ -70,7 +70,9 @@ final class BuiltInTypes {
     add("float4", Oids.FLOAT4, 1021, FloatCodec.FLOAT4, Float.class, AdbaType.REAL);
     add("float8", Oids.FLOAT8, 1022, FloatCodec.FLOAT8, Double.class, AdbaType.DOUBLE);
     add("numeric", Oids.NUMERIC, 1231, new NumericCodec(), BigDecimal.class, AdbaType.NUMERIC);
-    add("money", 790, 791, new MoneyCodec(settings.moneyScale()), BigDecimal.class, null);
+    // It stands in until a connection's catalogue has looked up the real format.
+    MoneyCodec money = new MoneyCodec(MoneyFormat.PLAIN);
+    add("money", Oids.MONEY, Oids.MONEY_ARRAY, money, BigDecimal.class, null);
   }
 
   private void addTimes() {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The types that one connection has met beyond the built-in ones. For one thread. */
+/** The types that one connection has met beyond the built-in ones, and its money. For one thread. */
 public final class Catalogue {
   private final TypeSettings settings;
   private final Map<Integer, PgType> types = new HashMap<>();
@@ -20,7 +20,8 @@ public final class Catalogue {
 
   /**
    * The query for what a statement needs, or null if it needs nothing. Besides the unknown types,
-   * that is all that DDL may have changed: attributes, a parameter's labels, and what a name means.
+   * that is all that may have changed: attributes, a parameter's labels, what a name means, and
+   * money's format.
    */
   public @Nullable Lookup lookUp(Columns columns, int[] parameterOids, List<String> typeNames) {
     Set<Integer> oids = new HashSet<>();
@@ -43,7 +44,9 @@ public final class Catalogue {
   }
 
   private boolean isDoubtful(int oid, boolean isParameter) {
-    if (oid == Oids.INFERRED || settings.builtIn.find(oid) != null) {
+    if (Oids.isMoney(oid)) {
+      return true;
+    } else if (oid == Oids.INFERRED || settings.builtIn.find(oid) != null) {
       return false;
     }
     PgType known = types.get(oid);
@@ -53,6 +56,7 @@ public final class Catalogue {
             .anyMatch(
                 part ->
                     part.codec instanceof CompositeCodec
+                        || part.codec instanceof MoneyCodec
                         || (isParameter && part.codec instanceof EnumCodec));
   }
 
@@ -67,23 +71,23 @@ public final class Catalogue {
     return described.map(column -> column.withType(type(column.type.oid)));
   }
 
-  /** The check that a cached statement needs before it runs, or null if it has no composites. */
+  /** The check that a cached statement needs before it runs, if it has composites or money. */
   public @Nullable Guard guard(Columns resolved, PgType[] parameterTypes) {
-    List<CompositeCodec> composites = new ArrayList<>();
+    List<Codec<?>> changeable = new ArrayList<>();
     for (int i = 0; i < resolved.count(); i++) {
-      addComposites(resolved.get(i).type, composites);
+      addChangeable(resolved.get(i).type, changeable);
     }
     for (PgType type : parameterTypes) {
-      addComposites(type, composites);
+      addChangeable(type, changeable);
     }
-    return composites.isEmpty() ? null : Guard.of(composites);
+    return changeable.isEmpty() ? null : Guard.of(changeable);
   }
 
-  private static void addComposites(PgType type, List<CompositeCodec> composites) {
-    if (type.codec instanceof CompositeCodec composite) {
-      composites.add(composite);
+  private static void addChangeable(PgType type, List<Codec<?>> changeable) {
+    if (type.codec instanceof CompositeCodec || type.codec instanceof MoneyCodec) {
+      changeable.add(type.codec);
     }
-    type.codec.parts().forEach(part -> addComposites(part, composites));
+    type.codec.parts().forEach(part -> addChangeable(part, changeable));
   }
 
   /** The OID of a type that a value declares, or the one that leaves it to the server. */

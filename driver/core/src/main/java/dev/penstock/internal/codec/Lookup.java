@@ -53,9 +53,11 @@ public final class Lookup implements CatalogueQuery {
               and pg_catalog.current_setting('transaction_isolation')
                 = any(array['repeatable read', 'serializable'])
               and not exists(select from pg_catalog.pg_enum
-                where enumtypid = t.oid and 1 > pg_catalog.age(xmin))
+                where enumtypid = t.oid and 1 > pg_catalog.age(xmin)),
+            case when t.oid = 790 then MONEY_SAMPLE end
           from pg_catalog.pg_type t where t.oid = any(array(select oid from reached))\
-          """);
+          """
+              .replace("MONEY_SAMPLE", MoneyFormat.SAMPLE_SQL));
 
   private static final String IDENTIFIER = "[\\p{L}_][\\p{L}\\d_$]*+|(?:\"[^\"\\x00]++\")++";
   private static final Pattern NAME =

@@ -3,16 +3,18 @@ package dev.penstock.internal.codec;
 import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
 import java.math.BigDecimal;
-import java.util.Locale;
+import java.util.List;
 
-/** money: a count of the currency's smallest unit. The server does not say what its scale is. */
+/** money: a count of the currency's smallest unit. Its scale and text depend on lc_monetary. */
 final class MoneyCodec implements Codec<BigDecimal> {
   private static final String NEGATIVE_MARKS = "-(\u2212";
 
+  final MoneyFormat spelling;
   private final int scale;
 
-  MoneyCodec(int scale) {
-    this.scale = scale;
+  MoneyCodec(MoneyFormat spelling) {
+    this.spelling = spelling;
+    this.scale = spelling.scale;
   }
 
   @Override
@@ -21,26 +23,31 @@ final class MoneyCodec implements Codec<BigDecimal> {
     return BigDecimal.valueOf(Bytes.int64(data, at), scale);
   }
 
-  /** Under any lc_monetary the text has every digit of the count, and only the rest varies. */
   @Override
   public BigDecimal parse(String text) {
-    StringBuilder digits = new StringBuilder();
-    String sign = "";
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c >= '0' && c <= '9') {
-        digits.append(c);
-      } else if (NEGATIVE_MARKS.indexOf(c) >= 0) {
-        sign = "-";
-      }
+    BigDecimal amount = spelling.read(text);
+    return amount != null ? amount : parseForeign(text);
+  }
+
+  /**
+   * Reads text that was printed under another lc_monetary than the one that was looked up, as after
+   * a script's SET LOCAL. Only three digits at the end could be a group as well as a fraction.
+   */
+  private static BigDecimal parseForeign(String text) {
+    List<String> runs = MoneyFormat.digitRuns(text);
+    int places = runs.size() == 1 ? 0 : runs.get(runs.size() - 1).length();
+    if (places > 2) {
+      throw new Mismatch(
+          "the lc_monetary that it was printed under could not be looked up; cast it to numeric,"
+              + " or run the query by itself");
     }
-    return BigDecimal.valueOf(Long.parseLong(sign + digits), scale);
+    boolean negative = text.chars().anyMatch(c -> NEGATIVE_MARKS.indexOf(c) >= 0);
+    return new BigDecimal((negative ? "-" : "") + String.join("", runs)).movePointLeft(places);
   }
 
   @Override
   public String format(BigDecimal value) {
-    String pattern = "$%,." + scale + "f";
-    return (value.signum() < 0 ? "-" : "") + String.format(Locale.US, pattern, value.abs());
+    return spelling.spell(value);
   }
 
   @Override

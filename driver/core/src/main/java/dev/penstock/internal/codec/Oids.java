@@ -26,6 +26,8 @@ final class Oids {
   static final int CIRCLE = 718;
   static final int MACADDR8 = 774;
   static final int MACADDR = 829;
+  static final int MONEY = 790;
+  static final int MONEY_ARRAY = 791;
   static final int INET = 869;
   static final int BPCHAR = 1042;
   static final int VARCHAR = 1043;
@@ -48,5 +50,10 @@ final class Oids {
   /** Reads an OID, which is unsigned, from its digits. */
   static int parse(String digits) {
     return Integer.parseUnsignedInt(digits);
+  }
+
+  /** Whether it is one of the two built-in types that each connection must look up. */
+  static boolean isMoney(int oid) {
+    return oid == MONEY || oid == MONEY_ARRAY;
   }
 }

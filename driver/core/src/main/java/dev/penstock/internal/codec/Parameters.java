@@ -53,6 +53,15 @@ public final class Parameters implements Frontend.Values {
         && NaturalTypes.ofElements(value) == Oids.INFERRED;
   }
 
+  /** Whether a hint makes any value wait: money's scale is the connection's to say. */
+  public static boolean defersFor(@Nullable SqlType hint) {
+    try {
+      return hint != null && Oids.isMoney(NaturalTypes.ofHint(hint));
+    } catch (Mismatch e) {
+      return false; // set reports it
+    }
+  }
+
   /** A copy that {@link #set} takes later in the value's place. An immutable value is its own. */
   public static @Nullable Object snapshot(@Nullable Object value, TypeSettings settings) {
     return Freezer.freeze(value, settings);
@@ -69,7 +78,10 @@ public final class Parameters implements Frontend.Values {
     }
     try {
       int oid = hint == null ? Oids.INFERRED : NaturalTypes.ofHint(hint);
-      if (oid != Oids.INFERRED || value == null || value instanceof String) {
+      if (Oids.isMoney(oid) && value != null && !(value instanceof String)) {
+        String typeName = settings.builtIn.get(oid).getName();
+        put(index, settings.builtIn.inferred, Deferred.of(value, typeName, settings));
+      } else if (oid != Oids.INFERRED || value == null || value instanceof String) {
         setAs(index, settings.builtIn.get(oid), value);
       } else {
         // Freezing hides the class of whatever must wait for the server's type, at any depth.

@@ -1,5 +1,6 @@
 package dev.penstock.internal.codec;
 
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class TypeBuilder {
     this.settings = settings;
   }
 
-  /** The types that are not built in, by OID. */
+  /** The types that are not built in, and money, by OID. */
   static Map<Integer, PgType> build(Map<Integer, TypeRow> rows, TypeSettings settings) {
     TypeBuilder builder = new TypeBuilder(rows, settings);
     rows.keySet().forEach(oid -> builder.type(oid, 0));
@@ -28,7 +29,7 @@ final class TypeBuilder {
 
   private PgType type(int oid, int depth) {
     TypeRow row = rows.get(oid);
-    if (row == null || settings.builtIn.find(oid) != null) {
+    if (row == null || (settings.builtIn.find(oid) != null && !Oids.isMoney(oid))) {
       return settings.builtIn.get(oid);
     }
     PgType type = built.get(oid);
@@ -42,7 +43,9 @@ final class TypeBuilder {
   private PgType create(TypeRow row, int depth) {
     PgType inner = type(row.inner(), depth);
     List<String> functions = row.binaryFunctions();
-    if (row.kind() == 'd') {
+    if (row.money() != null) {
+      return new PgType(row.id(), new MoneyCodec(row.money()), BigDecimal.class, null, settings);
+    } else if (row.kind() == 'd') {
       return inner.domain(row.id());
     } else if (row.kind() == 'c' && row.attributeNames().size() == row.attributeTypes().size()) {
       List<PgType> types = row.attributeTypes().stream().map(oid -> type(oid, depth)).toList();

@@ -6,6 +6,7 @@ import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Lookup} learns of one type.
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param askedAs the names in the query that mean it
  * @param labelsMayLag whether it is an enum that was read under a transaction's snapshot. It is
  *     false if that transaction has changed a label, as {@link CurrentLabels} could then fail
+ * @param money for the type money, its format on this connection
  */
 record TypeRow(
     PgType.Id id,
@@ -28,7 +30,8 @@ record TypeRow(
     List<String> labels,
     int inner,
     List<String> askedAs,
-    boolean labelsMayLag) {
+    boolean labelsMayLag,
+    @Nullable MoneyFormat money) {
 
   static TypeRow read(MessageReader in) {
     in.uint16();
@@ -44,7 +47,8 @@ record TypeRow(
           texts(in),
           Oids.parse(text(in)),
           texts(in),
-          text(in).equals("t"));
+          text(in).equals("t"),
+          money(text(in)));
     } catch (Mismatch | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw malformed();
     }
@@ -64,10 +68,15 @@ record TypeRow(
           texts(in),
           inner,
           askedAs,
-          false);
+          false,
+          money);
     } catch (Mismatch e) {
       throw malformed();
     }
+  }
+
+  private static @Nullable MoneyFormat money(String sample) {
+    return sample.isEmpty() ? null : new MoneyFormat(sample);
   }
 
   private static ProtocolViolation malformed() {

@@ -12,23 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** How values travel and what they map to. Immutable, and equal where all its options are. */
 public final class TypeSettings {
-  private static final int LARGEST_MONEY_SCALE = 10;
-
-  /** Two decimal places of money, Jackson if it is present, and each type in its best format. */
+  /** Jackson if it is present, and each type in its best format. */
   public static final TypeSettings DEFAULT =
-      new TypeSettings(new Options(Set.of(), Set.of(), 2, null, List.of()));
+      new TypeSettings(new Options(Set.of(), Set.of(), null, List.of()));
 
   private record Options(
       Set<Integer> binary,
       Set<Integer> text,
-      int moneyScale,
       @Nullable JsonCodec json,
       List<TypeCodec<?>> codecs) {
     // The first call of a record's own equals would slow a JVM's first query.
     boolean isDefault() {
       return binary.isEmpty()
           && text.isEmpty()
-          && moneyScale == DEFAULT.options.moneyScale
           && json == null
           && codecs.isEmpty();
     }
@@ -67,7 +63,6 @@ public final class TypeSettings {
   public static TypeSettings of(
       String binaryEnable,
       String binaryDisable,
-      int moneyScale,
       @Nullable JsonCodec json,
       List<TypeCodec<?>> codecs) {
     Set<Integer> binary = TypeList.parse("binaryTransferEnable", binaryEnable);
@@ -79,11 +74,7 @@ public final class TypeSettings {
                 .formatted(DEFAULT.builtIn.get(oid)));
       }
     }
-    if (moneyScale < 0 || moneyScale > LARGEST_MONEY_SCALE) {
-      throw new IllegalArgumentException(
-          "The scale of money must be from 0 to " + LARGEST_MONEY_SCALE + ".");
-    }
-    Options options = new Options(binary, text, moneyScale, json, List.copyOf(codecs));
+    Options options = new Options(binary, text, json, List.copyOf(codecs));
     return options.isDefault() ? DEFAULT : new TypeSettings(options);
   }
 
@@ -97,10 +88,6 @@ public final class TypeSettings {
 
   boolean prefersBinary(int oid, boolean byDefault) {
     return options.binary().contains(oid) || (byDefault && !options.text().contains(oid));
-  }
-
-  int moneyScale() {
-    return options.moneyScale();
   }
 
   JsonCodec json() {

@@ -34,6 +34,7 @@ public final class Backend {
   final StatementCache statements;
   final Catalogue catalogue;
   final boolean pooled;
+  final NumberSettings numbers;
   private final Leftovers leftovers = new Leftovers();
   private final Map<String, String> parameters = new ConcurrentHashMap<>();
   private final boolean hasRawBinary;
@@ -55,8 +56,9 @@ public final class Backend {
   private CommandTag lastTag = CommandTag.EMPTY;
   private boolean lastTagLeavesState;
 
-  Backend(int statementCacheSize, TypeSettings types, boolean pooled) {
-    this.pooled = pooled;
+  Backend(int statementCacheSize, TypeSettings types, @Nullable Pooler pooler) {
+    pooled = pooler != null;
+    numbers = new NumberSettings(pooler);
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
     statements = new StatementCache(statementCacheSize);
@@ -172,7 +174,7 @@ public final class Backend {
 
   /** Whether a first execution's text could not be read: dates in a style other than ISO, say. */
   boolean needsBinary() {
-    return !isoDates || hasRawBinary;
+    return !isoDates || hasRawBinary || numbers.needsBinary();
   }
 
   void onKeyData(MessageReader in) {

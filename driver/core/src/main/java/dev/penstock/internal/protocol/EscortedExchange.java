@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A query with statements of the driver's own around it, in its Sync segment. One sets a
  * statement_timeout that is local to the transaction, and so pipelines and cannot hit a neighbour.
- * Another fails if a composite type that the query uses has changed.
+ * Another fails if a composite type that the query uses has changed, or the format of its money.
  */
 final class EscortedExchange extends Exchange {
   private static final String SET = "select pg_catalog.set_config('statement_timeout', $1, true)";
@@ -158,7 +158,8 @@ final class EscortedExchange extends Exchange {
   void onError(Map<Character, String> fields) {
     shapeChanged = current() == guard && Failures.BAD_TEXT.equals(fields.get('C'));
     if (shapeChanged) {
-      String message = "A composite type that the statement uses has changed. Run it again.";
+      String message = 
+          "A composite type that the statement uses has changed, or lc_monetary has. Run it again.";
       fail(Failures.of(Failures.NOT_SUPPORTED, message, request.sql(), null));
       backend.statements.evictGuarded();
     } else if (query.failure != null) {

@@ -59,6 +59,7 @@ public final class InFlight {
   private static boolean isPlumbing(Exchange exchange) {
     return exchange instanceof SyncExchange
         || exchange instanceof SettingsExchange
+        || exchange instanceof FloatDigitsExchange
         || exchange.request.scope() == Request.Scope.BEGIN;
   }
 

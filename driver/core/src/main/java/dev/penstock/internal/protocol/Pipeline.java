@@ -67,7 +67,7 @@ public final class Pipeline {
     this.pooler = pooler;
     this.takesTurns = takesTurns;
     this.out = out;
-    this.backend = new Backend(statementCacheSize, types, pooler != null);
+    this.backend = new Backend(statementCacheSize, types, pooler);
     exchanges = new Exchanges(backend, inFlight, pooler);
     this.onNotification = onNotification;
   }
@@ -119,8 +119,15 @@ public final class Pipeline {
       backend.statements.writeCloses(out);
     }
     parked = request; // if making its exchange throws, failAll finds it there
-    Exchange exchange = exchanges.of(request, segmentOpen, mayBeInTransaction);
-    if (exchange.needsQuietLine() && inFlight.mayBringNewTypes()) {
+    Exchange raise = mayBeInTransaction ? null : backend.numbers.betweenTransactions();
+    if (raise != null) {
+      start(raise);
+    }
+    Exchange localRaise = backend.numbers.preludeTo(request);
+    Exchange exchange =
+        exchanges.of(request, segmentOpen || localRaise != null, mayBeInTransaction);
+    boolean changesMoney = !exchange.isQuery() && NumberSettings.mayChangeMoney(request.sql());
+    if ((exchange.needsQuietLine() || changesMoney) && inFlight.mayBringNewTypes()) {
       return;
     }
     parked = null;
@@ -135,12 +142,18 @@ public final class Pipeline {
     if (prelude != null) {
       start(prelude);
     }
+    if (localRaise != null) {
+      start(localRaise);
+    }
     // Behind a pooler it must be known whether a transaction is open, which only a query cannot
     // change.
     boolean holdsPooler =
         pooler != null && request.scope() == Scope.ALONE && (takesTurns || !exchange.isQuery());
     fenced = exchange.isFence() || holdsPooler;
     start(exchange);
+    if (!exchange.isQuery() && backend.numbers.onUtility(request.sql())) {
+      backend.statements.evictAll(); // they keep their literals of money as they were read
+    }
   }
 
   /**
@@ -183,7 +196,10 @@ public final class Pipeline {
       return;
     }
     writer = null;
-    flushOwed = exchange == unansweredBegin || exchange instanceof SettingsExchange;
+    flushOwed =
+        exchange == unansweredBegin
+            || exchange instanceof SettingsExchange
+            || (exchange instanceof FloatDigitsExchange raise && raise.isLocal);
     if (flushOwed) {
       return;
     } else if (unansweredBegin != null) {

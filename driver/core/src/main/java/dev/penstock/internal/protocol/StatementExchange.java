@@ -216,6 +216,9 @@ final class StatementExchange extends Exchange {
     entry.columns = best;
     entry.parameterTypes = types;
     entry.guard = backend.catalogue.guard(best, types == null ? NO_TYPES : types);
+    if (!backend.numbers.allowsCaching(entry.guard)) {
+      backend.statements.evict(entry);
+    }
   }
 
   @Override

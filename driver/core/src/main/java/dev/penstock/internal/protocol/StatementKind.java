@@ -36,7 +36,9 @@ public enum StatementKind {
 
   /** A query that does what SET does, to a setting that cached statements depend on. */
   private static final Pattern SET_CONFIG =
-      Pattern.compile("(?i)set_config\\s*\\(\\s*'(search_path|timezone|datestyle|intervalstyle)'");
+      Pattern.compile(
+          "(?i)set_config\\s*\\(\\s*'(search_path|timezone|datestyle|intervalstyle|lc_monetary"
+              + "|extra_float_digits)'");
 
   public static StatementKind of(String sql) {
     return switch (callsSetConfig(sql) ? "set" : firstWord(sql)) {

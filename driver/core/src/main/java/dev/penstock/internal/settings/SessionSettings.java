@@ -150,7 +150,6 @@ public final class SessionSettings {
     return TypeSettings.of(
         get(PenstockSessionProperty.BINARY_TRANSFER_ENABLE, String.class),
         get(PenstockSessionProperty.BINARY_TRANSFER_DISABLE, String.class),
-        get(PenstockSessionProperty.MONEY_SCALE, Integer.class),
         (JsonCodec) values.get(PenstockSessionProperty.JSON_CODEC),
         codecs.stream().<TypeCodec<?>>map(codec -> (TypeCodec<?>) codec).toList());
   }

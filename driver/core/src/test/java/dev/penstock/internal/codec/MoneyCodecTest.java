@@ -1,28 +1,37 @@
 package dev.penstock.internal.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Money as other values of lc_monetary print it. A test's server may have no locale but C. */
+/** Money that was printed under another lc_monetary than the one that the driver knows. */
 class MoneyCodecTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
           """
-          ($1,234.50)        | 2 | -1234.50
-          -1.234,50 €        | 2 | -1234.50
-          1 234,50 kr.       | 2 | 1234.50
-          CHF- 1’234.50      | 2 | -1234.50
-          € 0,05-            | 2 | -0.05
-          −0,05 kr           | 2 | -0.05
-          ￥-1,234           | 0 | -1234
-          KD 1,234.500       | 3 | 1234.500
+          ($1,234.50)        | -1234.50
+          -1.234,50 €        | -1234.50
+          1 234,50 kr.       | 1234.50
+          CHF- 1’234.50      | -1234.50
+          € 0,05-            | -0.05
+          −0,05 kr           | -0.05
+          ￥-234             | -234
           """)
-  void onlyTheDigitsAndTheSignMatter(String text, int scale, BigDecimal expected) {
-    assertThat(new MoneyCodec(scale).parse(text)).isEqualTo(expected);
+  void textThatShowsItsScaleIsRead(String text, BigDecimal expected) {
+    assertThat(new MoneyCodec(MoneyFormat.PLAIN).parse(text)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"￥1,234", "1,234 KD"})
+  void threeLastDigitsAreNotGuessedAt(String text) {
+    assertThatThrownBy(() -> new MoneyCodec(MoneyFormat.PLAIN).parse(text))
+        .isInstanceOf(Mismatch.class)
+        .hasMessageContaining("lc_monetary");
   }
 }

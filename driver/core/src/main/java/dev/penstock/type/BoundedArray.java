@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An array with the subscripts at which its dimensions start, to read and to send. A plain Java
- * array or List starts at 1 when it is sent, and leaves the bounds out when it is read. So an
- * array that starts elsewhere reads as a BoundedArray when no class is asked for.
+ * array or List starts at 1 when it is sent, and leaves the bounds out when it is read. So an array
+ * that starts elsewhere reads as a BoundedArray when no class is asked for.
  *
  * @param elements a Java array or a List, nested for more dimensions. It is not copied, and is
  *     compared by its contents

@@ -54,6 +54,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.penstock.type.Interval;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -235,7 +236,7 @@ class ParameterTest extends Fixture {
     assertThat(await(value(session, "select $1", LocalTime.ofNanoOfDay(1900))))
         .isEqualTo(LocalTime.ofNanoOfDay(2000));
     assertThat(await(value(session, "select $1", Duration.ofNanos(-1900))))
-        .isEqualTo(Duration.ofNanos(-2000));
+        .isEqualTo(new Interval(0, 0, -2));
   }
 
   @Test

@@ -120,14 +120,12 @@ class TransactionBoundaryTest extends Fixture {
   }
 
   @Test
-  void procedureThatCommitsSaysSoInABatchAndInAScript() {
+  void procedureThatCommitsIsRefusedInABatchAndSaysSoInAScript() {
     observer.run(
         "create procedure p(n int) language plpgsql as 'begin insert into t values (n); commit; perform 1 / n; end'");
-    // PostgreSQL 18 lets only the first element commit.
-    assertMayHaveRun(
-        submit(distant.arrayRowCountOperation("call p($1)").set("$1", List.of(0, 1))), "22012");
-    assertThat(observer.stored()).containsExactly(0);
-    observer.run("delete from t");
+    var batch = submit(distant.arrayRowCountOperation("call p($1)").set("$1", List.of(1, 0)));
+    assertThat(((PenstockException) assertFails(batch, "2D000")).mayHaveRun()).isFalse();
+    assertThat(observer.stored()).isEmpty();
     assertMayHaveRun(submit(distant.multiOperation("call p(0)")), "22012");
     assertThat(observer.stored()).containsExactly(0);
   }

@@ -117,7 +117,7 @@ class CopyBytesTest extends Fixture {
   @CsvSource({
     "copy v from stdin, 42809",
     "copy absent from stdin, 42P01",
-    "copy t frm stdin, 42601"
+    "copy t from stdin wth csv, 42601"
   })
   void aCopyThatFailsBeforeReadingLeavesTheNextStatementItsOwnAnswer(String sql, String sqlState) {
     observer.run("create view v as select n from t");

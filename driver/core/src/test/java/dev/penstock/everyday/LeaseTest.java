@@ -24,7 +24,7 @@ class LeaseTest extends Fixture {
     private final boolean reads;
 
     Statement(String sql, boolean reads) {
-      super(LeaseTest.this.lease, sql, 0, true);
+      super(LeaseTest.this.lease, sql, 0);
       this.reads = reads;
     }
 

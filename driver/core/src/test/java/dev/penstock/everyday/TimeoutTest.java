@@ -12,14 +12,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.api.Database;
 import dev.penstock.api.Query;
+import dev.penstock.api.SqlClient;
 import dev.penstock.testkit.Relay;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TimeoutTest extends Fixture {
   private static final String INSERT_AT_GATE =
@@ -145,5 +150,19 @@ class TimeoutTest extends Fixture {
     assertThat(await(paused.end)).hasSize(50_000);
     assertThat(await(copy)).isZero();
     assertThat(missed).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 20", "10s, 10", "1min, 20"})
+  void aTimeoutOnlyTightensTheServersOwn(String servers, int mostSeconds) {
+    Database limited = open(builder().maxConnections(1).setting("statement_timeout", servers));
+    String limit =
+        "select extract(epoch from current_setting('statement_timeout')::interval)::float8";
+    Function<SqlClient, Double> timed =
+        client -> await(client.sql(limit).timeout(Duration.ofSeconds(20)).one(double.class));
+
+    assertThat(List.of(timed.apply(limited), limited.transactionBlocking(timed)))
+        .allSatisfy(seconds -> assertThat(seconds).isPositive().isLessThanOrEqualTo(mostSeconds));
+    assertThat(await(limited.sql("show statement_timeout").one(String.class))).isEqualTo(servers);
   }
 }

@@ -232,6 +232,52 @@ class PgBouncerTest extends Fixture {
     assertThat(found).containsOnly("0");
   }
 
+  @Test
+  void aStringFollowsItsColumnThroughAnotherProgramsChangeOfType() {
+    await(direct.script("drop table if exists code; create table code (x int)"));
+    String store = "insert into code values ($1) returning x::text";
+    Database db = open(pooled().maxConnections(1));
+    for (int i = 0; i < 6; i++) {
+      await(db.sql(store, "1").one(String.class));
+    }
+
+    await(direct.script("alter table code alter x type text"));
+
+    for (Database client : List.of(db, db, db, open(pooled()))) {
+      assertThat(await(client.sql(store, "007").one(String.class))).isEqualTo("007");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void eachClientReadsALiteralInItsOwnZone(Api api) {
+    String midnight = "select (timestamptz '2020-01-01 00:00' at time zone 'UTC')::text";
+    Database tokyo = open(pooled().setting("timezone", "Asia/Tokyo"));
+    Database utc = open(pooled().setting("timezone", "UTC"));
+
+    for (int i = 0; i < 4; i++) {
+      assertThat(api.ask(tokyo, midnight)).isEqualTo("2019-12-31 15:00:00");
+      assertThat(api.ask(utc, midnight)).isEqualTo("2020-01-01 00:00:00");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCreateThroughThePoolShadowsWhatThePoolerHasPrepared(Api api) {
+    String name = "shadowed_" + api + prepared;
+    Database db = open(pooled());
+    await(db.script("create function %s(numeric) returns text return 'old'".formatted(name)));
+    for (int i = 0; i < 4; i++) {
+      api.ask(db, "select " + name + "(1)");
+    }
+
+    await(db.script("create function %s(int) returns text return 'new'".formatted(name)));
+
+    for (int i = 0; i < 4; i++) {
+      assertThat(api.ask(db, "select " + name + "(1)")).isEqualTo("new");
+    }
+  }
+
   private Database.Builder tenant(String name) {
     return pooled().setting("app.tenant", name);
   }

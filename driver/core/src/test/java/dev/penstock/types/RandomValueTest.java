@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.penstock.api.CopyTarget;
 import dev.penstock.api.Row;
-import dev.penstock.type.Interval;
 import dev.penstock.type.Range;
 import java.lang.reflect.Array;
 import java.time.Duration;

@@ -18,7 +18,7 @@ final class Control extends LeasedJob {
   private @Nullable RowView row;
 
   Control(Session session, String sql, Scope scope) {
-    super(session.lease, sql, 0, true);
+    super(session.lease, sql, 0);
     this.transactions = session.transactions;
     this.scope = scope;
   }

@@ -238,7 +238,7 @@ final class Execution {
     private final Scope scope = transactions.scope();
 
     Part(Form form, long size) {
-      super(session.lease, sql.text(), size, isQuery);
+      super(session.lease, sql.text(), size);
       this.form = form;
     }
 

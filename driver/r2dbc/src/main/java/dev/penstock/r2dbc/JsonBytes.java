@@ -28,7 +28,8 @@ final class JsonBytes {
   }
 
   private static boolean isArrayOfBytes(Class<?> type) {
-    return type.isArray() && (isBytes(type.componentType()) || isArrayOfBytes(type.componentType()));
+    return type.isArray()
+        && (isBytes(type.componentType()) || isArrayOfBytes(type.componentType()));
   }
 
   /** String, or an array of it with as many dimensions as are asked for. */

@@ -41,8 +41,8 @@ public final class PenstockConnectionFactory implements ConnectionFactory {
 
   /**
    * A factory that borrows from the database's pool. Closing a connection resets it and gives it
-   * back, so it needs no other pool. It works until the database is closed. Its connections have the
-   * JVM's time zone, unless the database was given a {@code TimeZone}.
+   * back, so it needs no other pool. It works until the database is closed. Its connections have
+   * the JVM's time zone, unless the database was given a {@code TimeZone}.
    *
    * @throws IllegalArgumentException if the database is not one that Penstock built
    */

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param size how many bytes its values take
  * @param zone the session's, when the row arrived
  */
-record PenstockRow(Columns columns, RowView values, int size, ZoneId zone) implements Row, Result.RowSegment {
+record PenstockRow(Columns columns, RowView values, int size, ZoneId zone)
+    implements Row, Result.RowSegment {
   @Override
   public Row row() {
     return this;
@@ -45,7 +46,8 @@ record PenstockRow(Columns columns, RowView values, int size, ZoneId zone) imple
     Errors.given(type, "type");
     if (JsonBytes.isAsked(column, type)) {
       return type.cast(JsonBytes.of(read(index, JsonBytes.textClassFor(type)), type));
-    } else if (type == ByteBuffer.class || (type == Object.class && column.javaType() == byte[].class)) {
+    } else if (type == ByteBuffer.class
+        || (type == Object.class && column.javaType() == byte[].class)) {
       return converted(index, byte[].class, ByteBuffer::wrap, type);
     } else if (type == Blob.class) {
       return converted(index, byte[].class, Lobs::blob, type);

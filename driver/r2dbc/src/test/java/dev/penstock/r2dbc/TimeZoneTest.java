@@ -155,8 +155,15 @@ class TimeZoneTest extends Fixture {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "'Europe/Berlin'", "'+02:00'", "'UTC+3'", "-7", "5.5", "interval '-3:30' hour to minute",
-        "'EST'", "'EST5EDT'", "'Etc/GMT-4'"
+        "'Europe/Berlin'",
+        "'+02:00'",
+        "'UTC+3'",
+        "-7",
+        "5.5",
+        "interval '-3:30' hour to minute",
+        "'EST'",
+        "'EST5EDT'",
+        "'Etc/GMT-4'"
       })
   void aTimeHasTheOffsetThatTheServerWouldPrint(String zone) {
     run("set time zone " + zone);

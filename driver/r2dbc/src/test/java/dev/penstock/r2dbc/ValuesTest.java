@@ -60,6 +60,7 @@ class ValuesTest extends Fixture {
   void springDataLoadsAnIntervalAsADurationOrAPeriod() {
     run("create table term as select interval '90 min' notice, interval '1 year 2 days' length");
 
-    assertThat(await(new R2dbcEntityTemplate(FACTORY).select(Term.class).one())).isEqualTo(new Term(Duration.ofMinutes(90), Period.of(1, 0, 2)));
+    assertThat(await(new R2dbcEntityTemplate(FACTORY).select(Term.class).one()))
+        .isEqualTo(new Term(Duration.ofMinutes(90), Period.of(1, 0, 2)));
   }
 }

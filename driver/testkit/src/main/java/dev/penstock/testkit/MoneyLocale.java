@@ -47,7 +47,8 @@ public enum MoneyLocale {
       """;
 
   /** localedef ends with 1 after its warnings of the categories that are left out. */
-  private static final String COMPILE = "localedef -c -f ./charmap -i \"./$1.txt\" \"./$1\"; [ $? -le 1 ]";
+  private static final String COMPILE =
+      "localedef -c -f ./charmap -i \"./$1.txt\" \"./$1\"; [ $? -le 1 ]";
 
   private final int scale;
   private final String characters;

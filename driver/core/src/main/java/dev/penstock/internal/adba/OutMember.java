@@ -1,6 +1,7 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.internal.codec.Columns;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What out and multi operations share: out parameters, and a processor for their values. */
 abstract class OutMember<T extends @Nullable Object, S> extends ParameterizedMember<T, S> {
   private final Map<Integer, SqlType> outParameters = new HashMap<>();
+  private final BitSet outOnly = new BitSet();
   private @Nullable Function<OutColumn, ? extends T> processor;
 
   /** The values for the processor. */
@@ -34,7 +36,13 @@ abstract class OutMember<T extends @Nullable Object, S> extends ParameterizedMem
 
   @Override
   final void completeParameters() {
-    outParameters.forEach(this::putDefault);
+    outParameters.forEach((index, type) -> outOnly.set(index, putDefault(index, type)));
+  }
+
+  /** An out parameter may stand for a function's result, which has no placeholder. */
+  @Override
+  public final boolean isArgument(int index) {
+    return !outOnly.get(index);
   }
 
   @Override

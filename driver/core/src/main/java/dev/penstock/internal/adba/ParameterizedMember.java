@@ -67,11 +67,13 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
     return index;
   }
 
-  /** Sets a parameter that the application left unset to a NULL of this type. */
-  final void putDefault(int index, SqlType type) {
-    if (!parameters.isSet(index)) {
+  /** Sets a parameter to a NULL of this type, unless the application set it. Says which it was. */
+  final boolean putDefault(int index, SqlType type) {
+    boolean isUnset = !parameters.isSet(index);
+    if (isUnset) {
       put(index, null, type);
     }
+    return isUnset;
   }
 
   private void put(int index, @Nullable Object value, @Nullable SqlType type) {

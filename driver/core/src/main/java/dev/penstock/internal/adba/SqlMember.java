@@ -7,7 +7,7 @@ import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
-import dev.penstock.internal.protocol.StatementKind;
+import dev.penstock.internal.sql.Sql;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Request {
   private final String sql;
+  private final Sql scanned;
   private @Nullable SqlMember<?, ?> parent;
   private List<SqlMember<?, ?>> children = Collections.emptyList();
   private @Nullable Throwable defect;
@@ -39,6 +40,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
       throw new IllegalArgumentException("The SQL is null.");
     }
     this.sql = sql;
+    scanned = Sql.of(sql);
     defect = Failures.inSql(sql);
   }
 
@@ -81,7 +83,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   @Override
   boolean mayEndTransaction() {
-    return form() == Form.SCRIPT || StatementKind.mayEndTransaction(sql);
+    return form() == Form.SCRIPT || scanned.controlsTransaction();
   }
 
   @Override
@@ -116,6 +118,12 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   @Override
   public String sql() {
     return sql;
+  }
+
+  @Override
+  public final Sql scanned() {
+    String text = sql();
+    return text.equals(sql) ? scanned : Sql.of(text);
   }
 
   @Override
@@ -189,7 +197,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   private void checkTransaction() {
     if (transaction != null && !isResolved() && mayEndTransaction()) {
-      session.transactions.checkStillOpen(sql);
+      session.transactions.checkStillOpen(scanned);
     }
   }
 

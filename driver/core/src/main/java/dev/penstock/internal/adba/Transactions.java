@@ -5,7 +5,8 @@ import dev.penstock.internal.net.Connection;
 import dev.penstock.internal.protocol.Command;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
-import dev.penstock.internal.protocol.StatementKind;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;
 
 /** Which transaction a session's members run in as they take their turns, and how it may end. */
@@ -73,7 +74,7 @@ final class Transactions {
         member.transaction == null
             && connection.mayBeInTransaction()
             && (member.form() == Request.Form.SCRIPT
-                || StatementKind.beginsTransaction(member.sql()));
+                || member.scanned().has(Effect.BEGINS_TRANSACTION));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")
@@ -107,7 +108,7 @@ final class Transactions {
   }
 
   /** To be called with the server's answer to SQL that could have ended the open transaction. */
-  void checkStillOpen(String sql) {
+  void checkStillOpen(Sql sql) {
     Connection connection = session.scheduler.connection();
     if (open == null || open.broken != null || connection == null) {
       return;
@@ -118,7 +119,7 @@ final class Transactions {
           Failures.uncertain(
               Failures.INVALID_TRANSACTION_END,
               "SQL inside the transaction ended it. Leave that to commitMaybeRollback.",
-              sql,
+              sql.text(),
               null);
     }
   }

@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The types that one connection has met beyond the built-in ones, and its money. For one thread. */
+/**
+ * The types that one connection has met beyond the built-in ones, and its money. For one thread.
+ */
 public final class Catalogue {
   private final TypeSettings settings;
   private final Map<Integer, PgType> types = new HashMap<>();

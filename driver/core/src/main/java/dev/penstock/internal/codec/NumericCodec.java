@@ -73,7 +73,8 @@ final class NumericCodec implements Codec<Number> {
 
   @Override
   public Number parse(String text) {
-    return Numbers.parse(text);
+    Number number = Numbers.parse(text);
+    return number instanceof BigDecimal decimal ? inRange(decimal) : number;
   }
 
   @Override
@@ -87,7 +88,11 @@ final class NumericCodec implements Codec<Number> {
     if (!Numbers.isFinite(number)) {
       return number.doubleValue();
     }
-    BigDecimal decimal = Conversions.to(BigDecimal.class, number);
+    return inRange(Conversions.to(BigDecimal.class, number));
+  }
+
+  /** An exponent takes few characters, but its digits would fill the heap. */
+  private static BigDecimal inRange(BigDecimal decimal) {
     if (decimal.scale() > MAX_SCALE
         || (long) decimal.precision() - decimal.scale() > MAX_INTEGER_DIGITS) {
       throw Mismatch.outOfRange();

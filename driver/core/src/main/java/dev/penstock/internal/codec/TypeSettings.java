@@ -17,16 +17,10 @@ public final class TypeSettings {
       new TypeSettings(new Options(Set.of(), Set.of(), null, List.of()));
 
   private record Options(
-      Set<Integer> binary,
-      Set<Integer> text,
-      @Nullable JsonCodec json,
-      List<TypeCodec<?>> codecs) {
+      Set<Integer> binary, Set<Integer> text, @Nullable JsonCodec json, List<TypeCodec<?>> codecs) {
     // The first call of a record's own equals would slow a JVM's first query.
     boolean isDefault() {
-      return binary.isEmpty()
-          && text.isEmpty()
-          && json == null
-          && codecs.isEmpty();
+      return binary.isEmpty() && text.isEmpty() && json == null && codecs.isEmpty();
     }
   }
 

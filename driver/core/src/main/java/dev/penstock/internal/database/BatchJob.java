@@ -42,7 +42,7 @@ final class BatchJob<T> extends Job<List<T>> {
   /** Freezes the elements, and returns why they cannot be sent, if they cannot. */
   @Nullable RuntimeException fill(Iterable<?> source) {
     try {
-      Sql.requireSendable(sql());
+      BoundSql.requireSendable(sql());
       for (Object element : source) {
         Parameters parameters = bind(element);
         elements.add(parameters);
@@ -57,8 +57,8 @@ final class BatchJob<T> extends Job<List<T>> {
 
   private Parameters bind(@Nullable Object element) {
     try {
-      return Sql.bind(
-          sql(),
+      return BoundSql.bind(
+          scanned(),
           element instanceof Object[] all ? all : Records.spread(element, engine.types),
           engine.types);
     } catch (ClassCastException | PenstockException e) {

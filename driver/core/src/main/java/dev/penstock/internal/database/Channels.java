@@ -39,7 +39,7 @@ final class Channels {
 
   private final class ListeningLane extends Lane {
     ListeningLane(Connection connection) {
-      super(engine, pool, connection);
+      super(pool, connection);
     }
 
     @Override
@@ -124,7 +124,7 @@ final class Channels {
     if (lane != null && byChannel.isEmpty()) {
       disconnect();
     } else if (lane != null) {
-      lane.add(new ControlJob(engine, "UNLISTEN " + Sql.quote(subscription.channel)));
+      lane.add(new ControlJob(engine, "UNLISTEN " + BoundSql.quote(subscription.channel)));
     }
   }
 
@@ -168,7 +168,7 @@ final class Channels {
   }
 
   private void sendListen(Lane on, Subscription subscription) {
-    ControlJob job = new ControlJob(engine, "LISTEN " + Sql.quote(subscription.channel));
+    ControlJob job = new ControlJob(engine, "LISTEN " + BoundSql.quote(subscription.channel));
     job.result.whenComplete(
         (tag, failure) -> state.execute(() -> onListen(on, subscription, failure)));
     on.add(job);

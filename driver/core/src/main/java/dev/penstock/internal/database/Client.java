@@ -43,8 +43,8 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     return this instanceof Pinned;
   }
 
-  final @Nullable PenstockException defectOf(Sql sql) {
-    PenstockException misuse = Verbs.misuse(sql.text(), isPinned());
+  final @Nullable PenstockException defectOf(BoundSql sql) {
+    PenstockException misuse = Verbs.misuse(sql.scanned(), isPinned());
     return misuse == null ? sql.defect() : misuse;
   }
 
@@ -81,7 +81,7 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     boolean lone = arguments == null || arguments.getClass() != Object[].class;
     @Nullable Object[] each =
         lone ? new @Nullable Object[] {arguments} : Objects.requireNonNull(arguments);
-    return new PenstockQuery(this, Sql.of(sql, each, engine.types), null);
+    return new PenstockQuery(this, BoundSql.of(sql, each, engine.types), null);
   }
 
   @Override
@@ -96,8 +96,8 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   private <T> CompletableFuture<List<T>> batch(BatchJob<T> job, Iterable<?> elements) {
-    RuntimeException defect = Verbs.misuseInBatch(job.sql());
-    defect = defect == null ? Verbs.misuse(job.sql(), isPinned()) : defect;
+    RuntimeException defect = Verbs.misuseInBatch(job.scanned());
+    defect = defect == null ? Verbs.misuse(job.scanned(), isPinned()) : defect;
     defect = defect == null ? job.fill(Objects.requireNonNull(elements, "elements")) : defect;
     if (defect == null && job.batchSize() == 0) {
       job.deliver(job.value(), null);

@@ -2,7 +2,7 @@ package dev.penstock.internal.database;
 
 /** A statement of which only the count matters. */
 final class CountJob extends StatementJob<Long> {
-  CountJob(Engine engine, Sql sql) {
+  CountJob(Engine engine, BoundSql sql) {
     super(engine, sql);
   }
 

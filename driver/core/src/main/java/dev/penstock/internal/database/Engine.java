@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +31,6 @@ final class Engine implements Stage.Owner {
   final Workers workers;
   final SessionSettings settings;
   final TypeSettings types;
-
-  /** Grows when cached statements may be out of date, so that no transaction trips over one. */
-  final AtomicLong schemaVersion = new AtomicLong();
 
   /** The streams that run at the pace of the application's subscriber. */
   final Set<Paced> streams = ConcurrentHashMap.newKeySet();
@@ -206,6 +202,6 @@ final class Engine implements Stage.Owner {
   CompletableFuture<Lane> borrow(Use use, ConnectionSettings login) {
     return Lane.over(
         () -> pool.acquire(login, use, false, settings.acquireTimeout()),
-        connection -> new Lane(this, pool, connection));
+        connection -> new Lane(pool, connection));
   }
 }

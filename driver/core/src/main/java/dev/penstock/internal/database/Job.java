@@ -8,6 +8,8 @@ import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +39,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
 
   final Engine engine;
   final CompletableFuture<T> result;
-  private final String sql;
+  private final Sql sql;
   private final @Nullable Throwable caller;
 
   /** The transaction or session that it runs in. */
@@ -70,6 +72,10 @@ abstract class Job<T extends @Nullable Object> implements Request {
   private boolean abandoned;
 
   Job(Engine engine, String sql) {
+    this(engine, Sql.of(sql));
+  }
+
+  Job(Engine engine, Sql sql) {
     this.engine = engine;
     this.sql = sql;
     result = new Result(engine);
@@ -195,6 +201,9 @@ abstract class Job<T extends @Nullable Object> implements Request {
     } else if (observation != null) {
       observation.onSent();
     }
+    if (owner != null && owner.block != null && sql.has(Effect.ESCAPES_ROLLBACK)) {
+      owner.block.mayHaveCommitted = true;
+    }
     onStart(on);
     return true;
   }
@@ -242,7 +251,13 @@ abstract class Job<T extends @Nullable Object> implements Request {
 
   @Override
   public String sql() {
-    return sql;
+    return sql.text();
+  }
+
+  @Override
+  public Sql scanned() {
+    String text = sql();
+    return text.equals(sql.text()) ? sql : Sql.of(text);
   }
 
   @Override
@@ -301,7 +316,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
   @Override
   public void onFailure(RuntimeException cause) {
     RuntimeException failure =
-        cause instanceof ClassCastException unfit ? Sql.unsendable(unfit, sql()) : cause;
+        cause instanceof ClassCastException unfit ? BoundSql.unsendable(unfit, sql()) : cause;
     if (outer != null) {
       failure = Objects.requireNonNull(engine.writeGuard).explain(failure, sql());
     }
@@ -316,9 +331,7 @@ abstract class Job<T extends @Nullable Object> implements Request {
 
   @Override
   public final void onStale(RuntimeException failure) {
-    if (Failures.hasState(failure, Failures.NOT_SUPPORTED)) {
-      engine.schemaVersion.incrementAndGet();
-    }
+
     if (owner != null) {
       owner.onStale();
     }
@@ -334,16 +347,6 @@ abstract class Job<T extends @Nullable Object> implements Request {
       lane = null;
     }
     on.addFirst(this);
-  }
-
-  /** To be called when SQL other than a query has run. */
-  final void noteSchemaChange() {
-    if (Sql.mayChangeSchema(sql)) {
-      if (owner != null && owner.block != null) {
-        owner.block.changedSchema = true;
-      }
-      engine.schemaVersion.incrementAndGet();
-    }
   }
 
   /** Returns false if its outcome has already been reported. */

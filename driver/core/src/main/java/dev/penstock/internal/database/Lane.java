@@ -30,7 +30,7 @@ class Lane implements Connection.Listener {
 
   private final ArrayDeque<Job<?>> unsent = new ArrayDeque<>();
   private final ArrayDeque<Runnable> onIdle = new ArrayDeque<>();
-  private final Engine engine;
+
   private final Pool pool;
   private @Nullable PenstockException loss;
   private boolean anyAbandoned;
@@ -38,8 +38,8 @@ class Lane implements Connection.Listener {
 
   private boolean released;
 
-  Lane(Engine engine, Pool pool, Connection connection) {
-    this.engine = engine;
+  Lane(Pool pool, Connection connection) {
+
     this.pool = pool;
     this.connection = connection;
     mailbox = new Mailbox(connection.loop());
@@ -186,7 +186,7 @@ class Lane implements Connection.Listener {
     } else if (job.start(this)) {
       inFlight.add(job);
       onSent(job);
-      connection.backend().onSchemaVersion(engine.schemaVersion.get());
+
       connection.send(job);
     } else {
       onEnded(job);

@@ -7,19 +7,17 @@ import org.jspecify.annotations.Nullable;
 public abstract class LeasedJob extends Job<Void> {
   private final Lease lease;
   private final long size;
-  private final boolean isQuery;
 
   /**
    * Creates a job.
    *
    * @param size roughly how many bytes its parameters hold
-   * @param isQuery false if it could change the schema
    */
-  protected LeasedJob(Lease lease, String sql, long size, boolean isQuery) {
+  protected LeasedJob(Lease lease, String sql, long size) {
     super(lease.session.engine, sql);
     this.lease = lease;
     this.size = size;
-    this.isQuery = isQuery;
+
     owner = lease.session;
   }
 
@@ -66,9 +64,7 @@ public abstract class LeasedJob extends Job<Void> {
   @Override
   final void deliver(@Nullable Void none, @Nullable Throwable failure) {
     if (isSent()) {
-      if (!isQuery) {
-        noteSchemaChange();
-      }
+
       lease.setWaitsForUser(lane().inFlight.isEmpty());
     }
     onEnd(failure);

@@ -59,7 +59,7 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
 
   private final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
   private final Pinned transaction;
-  private final Sql sql;
+  private final BoundSql sql;
   private final Mapping<T> mapping;
   private final Outlet<T> outlet;
   private final Portal portal;
@@ -73,7 +73,7 @@ final class PagedStream<T> implements Flow.Subscription, Paced {
 
   PagedStream(
       Pinned transaction,
-      Sql sql,
+      BoundSql sql,
       Mapping<T> mapping,
       @Nullable Deadline deadline,
       Flow.Subscriber<? super T> subscriber) {

@@ -16,7 +16,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that knows where to run. */
-record PenstockQuery(Client client, Sql sql, @Nullable Duration limit) implements Query {
+record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) implements Query {
   /** How many rows a blocking stream reads ahead. */
   static final int READ_AHEAD = 256;
 

@@ -30,7 +30,7 @@ final class Pinned extends Client {
     volatile @Nullable RuntimeException broken;
 
     volatile boolean metStaleStatement;
-    volatile boolean changedSchema;
+
     volatile boolean mayHaveCommitted;
 
     /** Its own statements' failures that say they may have run, which a rollback makes untrue. */

@@ -46,7 +46,7 @@ final class RowUpload implements Upload {
         "copy %s (%s) from stdin (format %s)"
             .formatted(
                 target.table(),
-                encoder.columns().stream().map(Sql::quote).collect(Collectors.joining(", ")),
+                encoder.columns().stream().map(BoundSql::quote).collect(Collectors.joining(", ")),
                 encoder.isBinary() ? "binary" : "csv");
   }
 

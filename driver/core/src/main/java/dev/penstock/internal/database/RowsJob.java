@@ -12,7 +12,7 @@ abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
     extends StatementJob<T> {
   private final Mapping<R> mapping;
 
-  private RowsJob(Engine engine, Sql sql, Mapping<R> mapping) {
+  private RowsJob(Engine engine, BoundSql sql, Mapping<R> mapping) {
     super(engine, sql);
     this.mapping = mapping;
   }
@@ -48,7 +48,7 @@ abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
   static class All<R extends @Nullable Object> extends RowsJob<R, List<R>> {
     private final List<R> rows = new ArrayList<>();
 
-    All(Engine engine, Sql sql, Mapping<R> mapping) {
+    All(Engine engine, BoundSql sql, Mapping<R> mapping) {
       super(engine, sql, mapping);
     }
 
@@ -74,7 +74,7 @@ abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
     @Nullable R only;
     boolean found;
 
-    Single(Engine engine, Sql sql, Mapping<R> mapping) {
+    Single(Engine engine, BoundSql sql, Mapping<R> mapping) {
       super(engine, sql, mapping);
     }
 
@@ -96,7 +96,7 @@ abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
   }
 
   /** Yields the only row. */
-  static <R extends @Nullable Object> Job<R> one(Engine engine, Sql sql, Mapping<R> mapping) {
+  static <R extends @Nullable Object> Job<R> one(Engine engine, BoundSql sql, Mapping<R> mapping) {
     return new Single<R, R>(engine, sql, mapping) {
       @Override
       @Nullable R value() {
@@ -110,7 +110,7 @@ abstract class RowsJob<R extends @Nullable Object, T extends @Nullable Object>
   }
 
   /** Yields the only row, if there is one. */
-  static <R> Job<Optional<R>> optional(Engine engine, Sql sql, Mapping<R> mapping) {
+  static <R> Job<Optional<R>> optional(Engine engine, BoundSql sql, Mapping<R> mapping) {
     return new Single<R, Optional<R>>(engine, sql, mapping) {
       @Override
       Optional<R> value() {

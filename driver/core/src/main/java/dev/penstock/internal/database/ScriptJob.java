@@ -66,10 +66,10 @@ final class ScriptJob extends Job<Void> {
   }
 
   private @Nullable PenstockException checkTransaction() {
-    noteSchemaChange();
+
     Backend backend = lane().connection.backend();
     if (owner != null && owner.isTransaction()) {
-      if (!backend.endedTransaction(sql(), transactionEnds)) {
+      if (!backend.endedTransaction(scanned(), transactionEnds)) {
         return null;
       }
       String message =

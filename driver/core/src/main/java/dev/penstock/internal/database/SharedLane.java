@@ -29,7 +29,7 @@ final class SharedLane extends Lane {
   private boolean progressed;
 
   SharedLane(Engine engine, SharedLanes lanes, Connection connection) {
-    super(engine, engine.pool, connection);
+    super(engine.pool, connection);
     this.lanes = lanes;
     roundTrip = connection.roundTripNanos();
     pool = engine.pool;

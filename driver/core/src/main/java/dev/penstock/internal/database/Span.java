@@ -127,9 +127,7 @@ abstract class Span {
       Pinned.Block block = Objects.requireNonNull(client.block);
       // After a failed BEGIN there is nothing to commit, which the server also calls COMMIT.
       if (tag != null && tag.text().equals("COMMIT") && block.broken == null) {
-        if (block.changedSchema) {
-          client.engine.schemaVersion.incrementAndGet(); // only now do the other connections see it
-        }
+
         return null;
       } else if (sql.equals("COMMIT")
           && endFailure instanceof PenstockException lost

@@ -5,6 +5,7 @@ import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.front.Demand;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.sql.Sql;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,7 +26,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
 
   private StreamJob(
       Engine engine,
-      Sql sql,
+      BoundSql sql,
       Flow.Subscriber<? super T> subscriber,
       @Nullable Mapping<T> mapping,
       @Nullable Function<ByteBuffer, T> copied,
@@ -38,7 +39,7 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   }
 
   static <T> StreamJob<T> rows(
-      Engine engine, Sql sql, Mapping<T> mapping, Flow.Subscriber<? super T> subscriber) {
+      Engine engine, BoundSql sql, Mapping<T> mapping, Flow.Subscriber<? super T> subscriber) {
     return new StreamJob<>(engine, sql, subscriber, mapping, null, 0);
   }
 
@@ -49,7 +50,12 @@ final class StreamJob<T> extends StatementJob<Long> implements Flow.Subscription
   static StreamJob<ByteBuffer> copy(
       Engine engine, String sql, int chunkSize, Flow.Subscriber<? super ByteBuffer> subscriber) {
     return new StreamJob<>(
-        engine, new Sql(sql, new Parameters(), null), subscriber, null, bytes -> bytes, chunkSize);
+        engine,
+        new BoundSql(Sql.of(sql), new Parameters(), null),
+        subscriber,
+        null,
+        bytes -> bytes,
+        chunkSize);
   }
 
   /** Signals onSubscribe, before the job is submitted. */

@@ -2,17 +2,13 @@ package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.StatementKind;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the statements that would not do what they say where they are run. */
 final class Verbs {
-  private static final Pattern PREPARE_TRANSACTION =
-      Pattern.compile("(?i)\\bprepare\\s+transaction\\s+'");
-  private static final Pattern END_PREPARED =
-      Pattern.compile("(?i)\\b(commit|rollback)\\s+prepared\\b");
 
   private Verbs() {}
 
@@ -21,19 +17,17 @@ final class Verbs {
    *
    * @param pinned whether it would run in a transaction or a session
    */
-  static @Nullable PenstockException misuse(String sql, boolean pinned) {
-    String verb = StatementKind.firstWord(sql);
+  static @Nullable PenstockException misuse(Sql sql, boolean pinned) {
+    String verb = sql.verb();
     String cure =
         switch (verb) {
           case "begin", "start", "commit", "end", "rollback", "abort" ->
-              END_PREPARED.matcher(sql).find()
-                  ? null
-                  : "transaction() begins and ends transactions";
+              sql.has(Effect.ENDS_PREPARED) ? null : "transaction() begins and ends transactions";
           case "savepoint", "release" ->
               pinned ? "a transaction() inside another is a savepoint" : "use transaction()";
           case "listen", "unlisten" -> "use the Database's listen()";
           case "prepare" ->
-              PREPARE_TRANSACTION.matcher(sql).find()
+              sql.has(Effect.ENDS_TRANSACTION)
                   ? "run the whole transaction as one script()"
                   : pinned ? null : "statements are prepared for you; or use session()";
           case "set", "reset" ->
@@ -51,21 +45,21 @@ final class Verbs {
             verb.toUpperCase(Locale.ROOT),
             pinned ? "" : " on a Database, whose connections are shared",
             cure),
-        sql,
+        sql.text(),
         null);
   }
 
-  static @Nullable PenstockException misuseInBatch(String sql) {
-    return StatementKind.of(sql) == StatementKind.COPY
+  static @Nullable PenstockException misuseInBatch(Sql sql) {
+    return sql.verb().equals("copy")
         ? Failures.of(
-            Failures.NOT_SUPPORTED, "A batch cannot COPY. Use copyIn or copyOut.", sql, null)
+            Failures.NOT_SUPPORTED, "A batch cannot COPY. Use copyIn or copyOut.", sql.text(), null)
         : null;
   }
 
   /** Why SQL is no COPY in the given direction, if it is not. */
   static @Nullable PenstockException notCopy(String sql, boolean in) {
-    String end = in ? "stdin" : "stdout";
-    if (StatementKind.firstWord(sql).equals("copy") && sql.toLowerCase(Locale.ROOT).contains(end)) {
+    Sql scanned = Sql.of(sql);
+    if (scanned.verb().equals("copy") && scanned.has(in ? Effect.COPIES_IN : Effect.COPIES_OUT)) {
       return Failures.inSql(sql);
     }
     String message =

@@ -79,7 +79,7 @@ public final class WriteGuard {
 
   /** Makes a job read-only, or says why it must not even be tried. */
   @Nullable PenstockException restrict(Job<?> job) {
-    Sql sql = Sql.of(job.sql());
+    Sql sql = job.scanned();
     Set<String> functions = sql.functions();
     // Past a BEGIN or COMMIT of its own, a script would no longer be read-only.
     if (sql.has(Effect.WRITES)

@@ -6,6 +6,7 @@ import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Pipeline;
 import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.protocol.SchemaVersion;
 import dev.penstock.internal.protocol.ScramKeys;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -41,6 +42,8 @@ public final class Connection {
   /** Whoever owns the connection, between its users too. */
   public interface Keeper {
     ScramKeys scramKeys();
+
+    SchemaVersion schemaVersion();
 
     void onClosed(Connection connection);
 
@@ -78,6 +81,7 @@ public final class Connection {
             out,
             settings.statementCacheSize(),
             settings.types(),
+            keeper.schemaVersion(),
             settings.pooler(),
             settings.takesTurns(),
             notification -> listener.onNotification(notification));

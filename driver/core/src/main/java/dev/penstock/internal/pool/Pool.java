@@ -7,6 +7,7 @@ import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Durations;
 import dev.penstock.internal.pool.Waiters.Waiter;
 import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.protocol.SchemaVersion;
 import dev.penstock.internal.protocol.ScramKeys;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,6 +37,7 @@ public final class Pool implements Connection.Keeper {
   private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
   private final ScramKeys scramKeys = new ScramKeys();
+  private final SchemaVersion schemaVersion = new SchemaVersion();
 
   /** Most recently used first. */
   private final ArrayDeque<Connection> idle = new ArrayDeque<>();
@@ -203,6 +205,11 @@ public final class Pool implements Connection.Keeper {
   @Override
   public ScramKeys scramKeys() {
     return scramKeys;
+  }
+
+  @Override
+  public SchemaVersion schemaVersion() {
+    return schemaVersion;
   }
 
   @Override

@@ -6,32 +6,23 @@ import dev.penstock.internal.codec.CatalogueQuery;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Lookup;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the client knows of the server process at the other end. */
 public final class Backend {
-  /** A prepared statement keeps its literals as these settings read them. */
-  private static final Set<String> SHAPE_LITERALS =
-      Set.of("TimeZone", "DateStyle", "IntervalStyle", "standard_conforming_strings");
-
-  private static final Pattern SESSION_NAMES =
-      Pattern.compile("(?i)\\b(temp|temporary|pg_temp|search_path|schema|role|authorization)\\b");
-
-  /** Its tag is that of a rollback to a savepoint, so only its text gives it away. */
-  private static final Pattern ROLLBACK_AND_CHAIN =
-      Pattern.compile("(?i)\\b(rollback|abort)(\\s+(work|transaction))?\\s+and\\s+chain\\b");
 
   final StatementCache statements;
+  final CacheInvalidator invalidator;
   final Catalogue catalogue;
   final boolean pooled;
   final NumberSettings numbers;
@@ -41,27 +32,29 @@ public final class Backend {
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
   private boolean isoDates = true;
+  private boolean standardStrings = true;
   private @Nullable Boolean standby;
   private boolean readOnly;
   private boolean refusedWrite;
   private boolean hasSqlPrepared;
   private boolean rolledBack;
 
-  /** Whether the open transaction has run DDL. */
-  private boolean defined;
-
   private long transactionEnds;
-  private long schemaVersion;
+
   private byte[] lastTagBytes = {};
   private CommandTag lastTag = CommandTag.EMPTY;
   private boolean lastTagLeavesState;
 
-  Backend(int statementCacheSize, TypeSettings types, @Nullable Pooler pooler) {
+  Backend(
+      int statementCacheSize, TypeSettings types, SchemaVersion schema, @Nullable Pooler pooler) {
     pooled = pooler != null;
     numbers = new NumberSettings(pooler);
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
-    statements = new StatementCache(statementCacheSize);
+    statements =
+        new StatementCache(
+            statementCacheSize, pooled ? new PoolerNaming(schema, statementCacheSize) : null);
+    invalidator = new CacheInvalidator(statements, schema, pooled);
   }
 
   public Leftovers leftovers() {
@@ -117,10 +110,11 @@ public final class Backend {
   }
 
   /** Whether SQL, just answered, ended the block that it ran in. It may have begun another. */
-  public boolean endedTransaction(String sql, long transactionEndsBefore) {
+  public boolean endedTransaction(Sql sql, long transactionEndsBefore) {
+    // ROLLBACK AND CHAIN has the tag of a rollback to a savepoint, so only its text gives it away.
     return !inTransaction()
         || transactionEnds != transactionEndsBefore
-        || ROLLBACK_AND_CHAIN.matcher(sql).find();
+        || read(sql).has(Effect.CHAINS);
   }
 
   /** Whether statements made by SQL's own PREPARE may exist. */
@@ -130,15 +124,7 @@ public final class Backend {
 
   /** Drops the cached statements that the next borrower might find to mean something else. */
   public void forgetSessionStatements() {
-    statements.evictSessionBound();
-  }
-
-  /** Drops the cached statements, if the schema has been seen to change since the last call. */
-  public void onSchemaVersion(long version) {
-    if (version != schemaVersion) {
-      schemaVersion = version;
-      statements.evictAll();
-    }
+    statements.onSessionReset();
   }
 
   /** What must be looked up to read these columns, if anything. */
@@ -164,12 +150,14 @@ public final class Backend {
     return Failures.of(Failures.UNSET_PARAMETER, message, sql, null);
   }
 
-  /** SQL other than a plain query is being sent. */
-  void onUtility(String sql) {
-    leftovers.suspect(Leftovers.mayComeFrom(sql));
-    if (SESSION_NAMES.matcher(sql).find()) {
-      statements.onSessionNames();
-    }
+  /** The text as this server reads it now. */
+  Sql read(Sql sql) {
+    return standardStrings ? sql : sql.withBackslashEscapes();
+  }
+
+  void onSent(Sql sql) {
+    leftovers.suspect(sql.has(Effect.LEAVES_STATE));
+    invalidator.onSent(sql);
   }
 
   /** Whether a first execution's text could not be read: dates in a style other than ISO, say. */
@@ -184,7 +172,6 @@ public final class Backend {
   void onReadyForQuery(MessageReader in) {
     transactionStatus = (char) in.int8();
     rolledBack = false;
-    defined &= inTransaction();
   }
 
   void onParameterStatus(MessageReader in) {
@@ -192,11 +179,11 @@ public final class Backend {
     String value = in.cstring();
     parameters.put(name, value);
     leftovers.suspect(cancelKey != null); // the key follows the settings of the login
-    if (SHAPE_LITERALS.contains(name)) {
-      statements.evictAll();
-    }
+
     if (name.equals("DateStyle")) {
       isoDates = value.startsWith("ISO");
+    } else if (name.equals("standard_conforming_strings")) {
+      standardStrings = value.equals("on");
     } else if (name.equals("in_hot_standby")) {
       standby = value.equals("on");
     } else if (name.equals("default_transaction_read_only")) {
@@ -206,13 +193,6 @@ public final class Backend {
           Failures.CONNECTION_LOST,
           "client_encoding was changed to %s, so the connection was closed. Leave it at UTF8."
               .formatted(value));
-    }
-  }
-
-  private void onRollback() {
-    rolledBack = true;
-    if (defined) {
-      statements.evictConfirmed(); // they may name what is now gone
     }
   }
 
@@ -226,14 +206,14 @@ public final class Backend {
     leftovers.suspect(lastTagLeavesState);
     switch (lastTag.text()) {
       case "COMMIT", "PREPARE TRANSACTION" -> transactionEnds++;
-      case "ROLLBACK" -> onRollback();
+      case "ROLLBACK" -> rolledBack = true;
       case "BEGIN", "START TRANSACTION" -> transactionEnds += rolledBack ? 1 : 0;
       case "PREPARE", "DO" -> hasSqlPrepared = true;
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         hasSqlPrepared = false;
         statements.evictConfirmed();
       }
-      default -> defined |= lastTag.isDefinition();
+      default -> {}
     }
     return lastTag;
   }

@@ -1,8 +1,10 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -26,7 +28,7 @@ final class BatchExchange extends Exchange {
   private int answered;
 
   BatchExchange(Request request, Backend backend) {
-    super(request);
+    super(request, backend.read(request.scanned()));
     this.backend = backend;
   }
 
@@ -83,7 +85,12 @@ final class BatchExchange extends Exchange {
 
   private Parameters parametersOf(int element) {
     try {
-      return request.parameters(element);
+      Parameters parameters = request.parameters(element);
+      PenstockException spare = spareArgument(parameters);
+      if (spare != null) {
+        throw spare;
+      }
+      return parameters;
     } catch (ClassCastException e) {
       throw inElement(e, element);
     }
@@ -168,7 +175,17 @@ final class BatchExchange extends Exchange {
   }
 
   @Override
+  boolean mayHaveLeftWork(Map<Character, String> error) {
+    return sql.has(Effect.ESCAPES_ROLLBACK); // none of it can commit: see AtomicBatchExchange
+  }
+
+  @Override
   String whereItFailed(Map<Character, String> fields) {
     return isAnswered() ? "" : " (batch element " + answered + ")";
+  }
+
+  @Override
+  void interrupt(PenstockException cause) {
+    fail(cause);
   }
 }

@@ -21,10 +21,6 @@ public record CommandTag(String text) implements Result.RowCount {
     }
   }
 
-  boolean isDefinition() {
-    return text.startsWith("CREATE") || text.startsWith("ALTER") || text.startsWith("DROP");
-  }
-
   /** The rows changed or selected, or 0 for a command that counts none. */
   @Override
   public long getCount() {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.wire.Frontend;
@@ -123,5 +124,10 @@ final class CopyInExchange extends Exchange {
     // The rest of the server's context quotes the row.
     Matcher place = PLACE.matcher(fields.getOrDefault('W', ""));
     return place.find() ? " (" + place.group(1) + ")" : "";
+  }
+
+  @Override
+  void interrupt(PenstockException cause) {
+    fail(cause);
   }
 }

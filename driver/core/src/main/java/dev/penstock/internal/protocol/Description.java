@@ -70,6 +70,14 @@ final class Description {
     return target;
   }
 
+  /** Declares these types, with 0 where the server is to infer one. */
+  static Description withTypes(
+      Backend backend, byte[] name, String sql, Parameters parameters, int[] types) {
+    Description description = new Description(backend, name, sql, parameters);
+    System.arraycopy(types, 0, description.declared, 0, types.length);
+    return description;
+  }
+
   /** Takes the steps that it can. True once all is known. */
   boolean write(WireBuffer out) {
     while (!waiting && next != Step.DONE) {

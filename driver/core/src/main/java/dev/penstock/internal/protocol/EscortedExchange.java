@@ -16,17 +16,24 @@ import org.jspecify.annotations.Nullable;
  * Another fails if a composite type that the query uses has changed, or the format of its money.
  */
 final class EscortedExchange extends Exchange {
-  private static final String SET = "select pg_catalog.set_config('statement_timeout', $1, true)";
+  /** The server's own limit stays if it is the shorter one. Zero means that it has none. */
+  private static final String TIGHTEN =
+      "pg_catalog.set_config('statement_timeout', case"
+          + " when pg_catalog.current_setting('statement_timeout')::interval"
+          + " between interval '1 ms' and $1::pg_catalog.text::interval"
+          + " then pg_catalog.current_setting('statement_timeout') else $1 end, true)";
+
+  private static final String SET = "select " + TIGHTEN;
   private static final String SAVE_AND_SET =
       "select pg_catalog.set_config('penstock.timeout',"
-          + " pg_catalog.current_setting('statement_timeout'), true),"
-          + " pg_catalog.set_config('statement_timeout', $1, true)";
+          + " pg_catalog.current_setting('statement_timeout'), true), "
+          + TIGHTEN;
   private static final String RESTORE =
       "select pg_catalog.set_config('statement_timeout',"
           + " pg_catalog.current_setting('penstock.timeout'), true)";
 
   /** What it sets ends with the transaction. */
-  record Escort(String sql, Parameters parameters) implements Request {
+  private record Escort(String sql, Parameters parameters) implements Request {
     @Override
     public Parameters parameters(int execution) {
       return parameters;
@@ -49,14 +56,14 @@ final class EscortedExchange extends Exchange {
 
   /** In a transaction block the timeout would outlive the query, so there it is put back. */
   private EscortedExchange(Exchange query, Backend backend, boolean mayBeInTransaction) {
-    super(query.request);
+    super(query.request, query.sql);
     this.query = query;
     this.backend = backend;
     Guard check = query.guard();
     guard = check == null ? null : add(check.sql(), check.parameters());
     int millis = request.timeoutMillis();
     if (millis > 0) {
-      Parameters value = new Parameters().set(0, Integer.toString(millis), null);
+      Parameters value = new Parameters().set(0, millis + "ms", null);
       add(mayBeInTransaction ? SAVE_AND_SET : SET, value);
     }
     parts.add(query);
@@ -104,8 +111,13 @@ final class EscortedExchange extends Exchange {
   }
 
   @Override
-  boolean isFence() {
+  boolean needsCancel() {
     return false;
+  }
+
+  @Override
+  boolean mayHaveLeftWork(Map<Character, String> error) {
+    return query.mayHaveLeftWork(error);
   }
 
   @Override
@@ -158,10 +170,11 @@ final class EscortedExchange extends Exchange {
   void onError(Map<Character, String> fields) {
     shapeChanged = current() == guard && Failures.BAD_TEXT.equals(fields.get('C'));
     if (shapeChanged) {
-      String message = 
+      String message =
           "A composite type that the statement uses has changed, or lc_monetary has. Run it again.";
       fail(Failures.of(Failures.NOT_SUPPORTED, message, request.sql(), null));
       backend.statements.evictGuarded();
+      backend.invalidator.onStaleStatement();
     } else if (query.failure != null) {
       fail(query.failure);
     }

@@ -5,6 +5,8 @@ import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Guard;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.ProtocolViolation;
@@ -20,6 +22,7 @@ abstract class Exchange {
       "Use the Database's copyIn to store rows, and copyOut to read them.";
 
   final Request request;
+  final Sql sql;
 
   /** Whether a ReadyForQuery follows the replies. */
   boolean synced;
@@ -30,8 +33,14 @@ abstract class Exchange {
   /** The first thing that went wrong, on either side. */
   @Nullable RuntimeException failure;
 
-  Exchange(Request request) {
+  Exchange(Request request, Sql sql) {
     this.request = request;
+    this.sql = sql;
+  }
+
+  /** For a request whose text reads the same on any server. */
+  Exchange(Request request) {
+    this(request, request.scanned());
   }
 
   /** Writes what it can, short of the closing Sync or Flush. True once all of it is written. */
@@ -45,10 +54,20 @@ abstract class Exchange {
     return false;
   }
 
+  /** Whether its timeout can be enforced only by a cancel request. */
+  boolean needsCancel() {
+    return request.timeoutMillis() > 0;
+  }
+
   /** Whether nothing may be written behind it until it is answered. */
   boolean isFence() {
-    // With no statement_timeout to stop it, it must be alone for a cancel request.
-    return request.timeoutMillis() > 0;
+    // A cancel request could hit what follows, and a new encoding would garble it.
+    return needsCancel() || sql.has(Effect.CHANGES_TEXT_FORMAT);
+  }
+
+  /** What must run after its ReadyForQuery before its outcome is reported, if anything. */
+  @Nullable Exchange cleanUp() {
+    return null;
   }
 
   /** Whether it failed only because a cached statement is out of date, and so did not run. */
@@ -94,13 +113,24 @@ abstract class Exchange {
 
   void onError(Map<Character, String> fields) {
     PenstockException error = Failures.fromServer(fields, request.sql(), whereItFailed(fields));
-    fail(mayHaveCommitted() ? Failures.asUncertain(error, request.sql()) : error);
+    fail(mayHaveLeftWork(fields) ? Failures.asUncertain(error, request.sql()) : error);
   }
 
-  /** Whether a part of it may have been committed, which an error then does not undo. */
-  boolean mayHaveCommitted() {
-    return request.scope() == Request.Scope.ALONE
-        && StatementKind.of(request.sql()) == StatementKind.PROCEDURE;
+  /** Whether something that it did may stay in spite of this error. */
+  boolean mayHaveLeftWork(Map<Character, String> error) {
+    return sql.has(Effect.ESCAPES_ROLLBACK)
+        || (sql.has(Effect.COMMITS_ITSELF) && request.scope() == Request.Scope.ALONE);
+  }
+
+  /**
+   * Why these parameters must not be sent, if one has no placeholder. The server would not mind.
+   */
+  final @Nullable PenstockException spareArgument(Parameters parameters) {
+    int spare = sql.missingPlaceholder(1);
+    while (spare <= parameters.count() && !request.isArgument(spare - 1)) {
+      spare = sql.missingPlaceholder(spare + 1);
+    }
+    return spare > parameters.count() ? null : Failures.spareArgument(spare, sql.text());
   }
 
   /** What to add to the server's message. */
@@ -135,6 +165,9 @@ abstract class Exchange {
     }
     return ready;
   }
+
+  /** Stops sending, if it is the kind that sends in parts. It then rolls back. */
+  void interrupt(PenstockException cause) {}
 
   final void fail(RuntimeException cause) {
     if (failure == null) {

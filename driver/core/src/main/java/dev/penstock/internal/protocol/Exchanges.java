@@ -1,6 +1,7 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.sql.Effect;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,21 +16,35 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
         switch (request.form()) {
           case STATEMENT, COPY_OUT -> new StatementExchange(request, backend);
           case FETCH -> new FetchExchange(request);
-          case BATCH -> new BatchExchange(request, backend);
+          case BATCH -> batch(request);
           case SCRIPT ->
               new ScriptExchange(
                   request,
+                  backend.read(request.scanned()),
                   segmentOpen || hasSettings || request.isReadOnly(),
-                  () -> inFlight.size() == 1);
+                  this::isOldest);
           case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
         };
     PenstockException refusal =
         pooler == null || exchange.isQuery()
             ? null
-            : pooler.refusal(request.sql(), !standsAlone(request));
+            : pooler.refusal(
+                exchange.sql, request.form() == Request.Form.BATCH || !standsAlone(request));
     return refusal == null
         ? EscortedExchange.around(exchange, backend, mayBeInTransaction)
         : new RefusedExchange(request, refusal);
+  }
+
+  private Exchange batch(Request request) {
+    BatchExchange batch = new BatchExchange(request, backend);
+    return batch.sql.has(Effect.COMMITS_ITSELF) && request.scope() == Request.Scope.ALONE
+        ? new AtomicBatchExchange(batch, backend, this::isOldest)
+        : batch;
+  }
+
+  /** Whether all before the newest exchange has been answered. */
+  private boolean isOldest() {
+    return inFlight.size() == 1;
   }
 
   /** What must be sent first, in the same segment, if anything. */
@@ -40,7 +55,7 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
     return pooler != null
             && !pooler.settings().isEmpty()
             && standsAlone(request)
-            && !StatementKind.mayEndTransaction(request.sql())
+            && !request.scanned().controlsTransaction()
         ? new SettingsExchange(pooler)
         : null;
   }

@@ -72,6 +72,13 @@ public final class Failures {
     return parameters.size() <= 1_000_000_000 ? null : of(LIMIT_EXCEEDED, message, sql, null);
   }
 
+  /** For the argument of this number, which has no placeholder. */
+  public static PenstockException spareArgument(int number, String sql) {
+    String message =
+        "The statement got argument %1$s but has no $%1$s outside its quotes and comments. Remove the argument, or write the placeholder without quotes, as in $%1$s * interval '1 day': %2$s";
+    return of(UNSET_PARAMETER, message.formatted(number, sql), sql, null);
+  }
+
   public static boolean hasState(@Nullable Throwable failure, String sqlState) {
     return failure instanceof PenstockException e && sqlState.equals(e.getSqlState());
   }

@@ -66,7 +66,7 @@ public final class InFlight {
   /** Whether the running request has a timeout that only a cancel request can enforce. */
   public boolean runningNeedsCancel() {
     Exchange exchange = oldestAwaited();
-    return exchange != null && exchange.isFence();
+    return exchange != null && exchange.needsCancel();
   }
 
   /** Stops waiting for the running request. Its replies are still read when they come. */

@@ -1,7 +1,8 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.codec.Guard;
-import java.util.regex.Pattern;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * Where SQL changes lc_monetary, that could be too late, so statements are described first.
  */
 final class NumberSettings {
-  private static final Pattern FLOAT_DIGITS = Pattern.compile("(?i)\\bextra_float_digits\\b");
-  private static final Pattern MONETARY = Pattern.compile("(?i)\\blc_monetary\\b");
-  private static final Pattern RESET_ALL = Pattern.compile("(?i)\\b(reset|discard)\\s+all\\b");
 
   private final boolean pooled;
 
@@ -50,20 +48,14 @@ final class NumberSettings {
     return !sqlSetMonetary || guard == null || !guard.coversMoney();
   }
 
-  /** Whether SQL other than a plain query must wait for the lookups of the results ahead of it. */
-  static boolean mayChangeMoney(String sql) {
-    return MONETARY.matcher(sql).find();
-  }
-
-  /** SQL other than a plain query has been sent. Returns whether money may now mean otherwise. */
-  boolean onUtility(String sql) {
-    boolean wasSet = sqlSetMonetary;
-    boolean resets = RESET_ALL.matcher(sql).find();
-    boolean setsMonetary = mayChangeMoney(sql);
-    sqlSetMonetary = setsMonetary || (sqlSetMonetary && !resets);
-    sqlSetFloatDigits = FLOAT_DIGITS.matcher(sql).find() || (sqlSetFloatDigits && !resets);
+  /** Returns whether this SQL has taken back a change of lc_monetary. */
+  boolean onSent(Sql sql) {
+    boolean resets = sql.has(Effect.RESETS_SETTINGS);
+    boolean restoresMonetary = resets && sqlSetMonetary;
+    sqlSetMonetary = sql.has(Effect.CHANGES_MONEY_FORMAT) || (sqlSetMonetary && !resets);
+    sqlSetFloatDigits = sql.has(Effect.CHANGES_FLOAT_DIGITS) || (sqlSetFloatDigits && !resets);
     raiseDue |= resets && !pooled && !sqlSetFloatDigits && mayRoundFloats();
-    return setsMonetary || (wasSet && resets);
+    return restoresMonetary;
   }
 
   /**
@@ -96,9 +88,9 @@ final class NumberSettings {
     if (request.form() == Request.Form.COPY_OUT) {
       return true;
     }
-    String verb = StatementKind.firstWord(request.sql());
+    String verb = request.scanned().verb();
     // A CALL that stands alone may commit, which it could not do behind another statement.
-    return StatementKind.of(request.sql()) == StatementKind.QUERY
+    return request.scanned().isQuery()
         || verb.equals("fetch")
         || (verb.equals("call") && request.scope() == Request.Scope.TRANSACTION);
   }

@@ -5,6 +5,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -61,13 +62,14 @@ public final class Pipeline {
       WireBuffer out,
       int statementCacheSize,
       TypeSettings types,
+      SchemaVersion schema,
       @Nullable Pooler pooler,
       boolean takesTurns,
       Consumer<Notification> onNotification) {
     this.pooler = pooler;
     this.takesTurns = takesTurns;
     this.out = out;
-    this.backend = new Backend(statementCacheSize, types, pooler);
+    this.backend = new Backend(statementCacheSize, types, schema, pooler);
     exchanges = new Exchanges(backend, inFlight, pooler);
     this.onNotification = onNotification;
   }
@@ -115,6 +117,7 @@ public final class Pipeline {
       unansweredBegin = null;
       closeSegment();
     }
+    backend.invalidator.checkSchemaVersion();
     if (!segmentOpen) {
       backend.statements.writeCloses(out);
     }
@@ -126,7 +129,7 @@ public final class Pipeline {
     Exchange localRaise = backend.numbers.preludeTo(request);
     Exchange exchange =
         exchanges.of(request, segmentOpen || localRaise != null, mayBeInTransaction);
-    boolean changesMoney = !exchange.isQuery() && NumberSettings.mayChangeMoney(request.sql());
+    boolean changesMoney = exchange.sql.has(Effect.CHANGES_MONEY_FORMAT);
     if ((exchange.needsQuietLine() || changesMoney) && inFlight.mayBringNewTypes()) {
       return;
     }
@@ -134,10 +137,8 @@ public final class Pipeline {
     if (request.scope() == Scope.BEGIN) {
       unansweredBegin = exchange;
     }
-    if (!exchange.isQuery()) {
-      mayBeInTransaction = true;
-      backend.onUtility(request.sql());
-    }
+    mayBeInTransaction |= !exchange.isQuery();
+    backend.onSent(exchange.sql);
     Exchange prelude = exchanges.preludeTo(request);
     if (prelude != null) {
       start(prelude);
@@ -151,8 +152,8 @@ public final class Pipeline {
         pooler != null && request.scope() == Scope.ALONE && (takesTurns || !exchange.isQuery());
     fenced = exchange.isFence() || holdsPooler;
     start(exchange);
-    if (!exchange.isQuery() && backend.numbers.onUtility(request.sql())) {
-      backend.statements.evictAll(); // they keep their literals of money as they were read
+    if (backend.numbers.onSent(exchange.sql)) {
+      backend.statements.evictGuarded();
     }
   }
 
@@ -164,7 +165,7 @@ public final class Pipeline {
         && inFlight.isEmpty()
         && pooler == null
         && request.form() == Request.Form.STATEMENT
-        && StatementKind.mayEndTransaction(request.sql());
+        && request.scanned().controlsTransaction();
   }
 
   private void start(Exchange exchange) {
@@ -303,6 +304,7 @@ public final class Pipeline {
   }
 
   private void onCommandComplete(Exchange exchange, CommandTag tag) {
+    backend.invalidator.onRun(exchange.sql);
     exchange.onCommandComplete(tag);
     if (!exchange.synced && exchange != writer && exchange.isAnswered()) {
       inFlight.remove();
@@ -331,6 +333,7 @@ public final class Pipeline {
     }
     error = fields;
     backend.onError(fields);
+    backend.invalidator.onRun(exchange.sql);
     exchange.onError(fields);
     if (syncsInFlight == 0) {
       // The server now ignores all until a Sync, so whatever was being written ends here.
@@ -345,11 +348,18 @@ public final class Pipeline {
       throw in.unexpected();
     }
     backend.onReadyForQuery(in);
+    if (!backend.inTransaction() || exchange.sql.has(Effect.ENDS_TRANSACTION)) {
+      backend.invalidator.onPossibleCommit(backend.inTransaction());
+    }
     Map<Character, String> cause = error;
     error = null;
     syncsInFlight--;
     retireOldest();
-    if (exchange.failure == null) {
+    Exchange cleanUp = exchange.cleanUp();
+    if (cleanUp != null) {
+      fenced = true;
+      start(cleanUp);
+    } else if (exchange.failure == null) {
       exchange.request.onSuccess();
     } else if (exchange.isStale()
         && !exchange.overdue
@@ -380,16 +390,18 @@ public final class Pipeline {
     if (inFlight.isEmpty()) {
       fenced = false;
       mayBeInTransaction = backend.inTransaction();
+      if (!mayBeInTransaction) {
+        backend.invalidator.onIdle();
+      }
     }
     return exchange;
   }
 
   /** Stops sending a batch or a COPY, which then rolls back. */
   public void interrupt(Request request) {
-    if ((writer instanceof BatchExchange || writer instanceof CopyInExchange)
-        && writer.request == request) {
+    if (writer != null && writer.request == request) {
       String message = "It was stopped before all of it was sent.";
-      writer.fail(Failures.of(Failures.CANCELLED, message, request.sql(), null));
+      writer.interrupt(Failures.of(Failures.CANCELLED, message, request.sql(), null));
     }
   }
 
@@ -398,6 +410,8 @@ public final class Pipeline {
     writer = null;
     while (!inFlight.isEmpty()) {
       Exchange exchange = inFlight.remove();
+      backend.invalidator.onRun(exchange.sql);
+      backend.invalidator.onPossibleCommit(true);
       exchange.request.onFailure(Failures.asUncertain(loss, exchange.request.sql()));
     }
     Request unsent = parked;

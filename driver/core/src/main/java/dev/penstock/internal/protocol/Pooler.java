@@ -1,11 +1,12 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import java.util.Arrays;
-import java.util.List;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
+import dev.penstock.internal.sql.Statement;
+import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,37 +15,21 @@ import org.jspecify.annotations.Nullable;
  * @param settings what would otherwise be set at login, and so is set in each transaction
  */
 public record Pooler(Map<String, String> settings) {
-  /** Comments and quoted text, in which a semicolon or a keyword means nothing. */
-  private static final Pattern INERT =
-      Pattern.compile(
-          "(?s)--[^\\n]*+|/\\*.*?\\*/|\\b[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\""
-              + "|(?<![\\w$])(\\$(?:[\\p{L}_]\\w*+)?\\$).*?\\1");
-
-  private static final Pattern OUTLASTS =
-      Pattern.compile(
-          "(?is)(set(?!\\s+(local|transaction|constraints)\\b)|reset|listen|prepare(?!\\s+transaction\\b)"
-              + "|declare\\b.*\\bwith\\s+hold)\\b.*");
-  private static final Pattern ENDS =
-      Pattern.compile("(?is)(commit|end|abort|rollback)\\b(?!.*\\bto\\b).*");
-  private static final Pattern MAY_COMMIT = Pattern.compile("(?is)(call|do)\\b.*");
 
   /** Why SQL other than a plain query must not be sent, if it must not. */
-  @Nullable PenstockException refusal(String sql, boolean inTransaction) {
-    List<String> statements =
-        Arrays.stream(INERT.matcher(sql).replaceAll(" ").split(";"))
-            .map(String::strip)
-            .filter(statement -> !statement.isEmpty())
-            .toList();
-    for (int i = 0; i < statements.size(); i++) {
-      String statement = statements.get(i);
-      String verb = StatementKind.firstWord(statement).toUpperCase(Locale.ROOT);
-      if (OUTLASTS.matcher(statement).matches()) {
+  @Nullable PenstockException refusal(Sql scanned, boolean inTransaction) {
+    String sql = scanned.text();
+    for (Iterator<Statement> each = scanned.statements().iterator(); each.hasNext(); ) {
+      Statement statement = each.next();
+      String verb = statement.verb().toUpperCase(Locale.ROOT);
+      if (statement.has(Effect.NEEDS_SESSION)) {
         return refused(verb, sql);
       }
+      // Several statements in one text share a block, in which a procedure cannot commit.
       boolean losesSettings =
-          i < statements.size() - 1
-              ? ENDS.matcher(statement).matches()
-              : i == 0 && !inTransaction && MAY_COMMIT.matcher(statement).matches();
+          scanned.statementCount() > 1
+              ? statement.has(Effect.ENDS_TRANSACTION) && each.hasNext()
+              : !inTransaction && (verb.equals("CALL") || verb.equals("DO"));
       if (losesSettings && !settings.isEmpty()) {
         String message =
             "Under transaction_pooling, what follows a commit would run without the settings %s, so this %s is"

@@ -3,6 +3,7 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.sql.Sql;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,16 @@ public interface Request {
   }
 
   String sql();
+
+  /** What a scan of {@link #sql} finds. */
+  default Sql scanned() {
+    return Sql.of(sql());
+  }
+
+  /** Whether the application gave this parameter, which then must have a placeholder. */
+  default boolean isArgument(int index) {
+    return true;
+  }
 
   default Form form() {
     return Form.STATEMENT;

@@ -1,9 +1,11 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +18,8 @@ final class ScriptExchange extends Exchange {
   private boolean committed;
 
   /** It waits while an error before it could make the server ignore it, ReadyForQuery and all. */
-  ScriptExchange(Request request, boolean joinsSegment, BooleanSupplier isOldest) {
-    super(request);
+  ScriptExchange(Request request, Sql sql, boolean joinsSegment, BooleanSupplier isOldest) {
+    super(request, sql);
     this.joinsSegment = joinsSegment;
     this.isOldest = isOldest;
   }
@@ -47,8 +49,10 @@ final class ScriptExchange extends Exchange {
   }
 
   @Override
-  boolean mayHaveCommitted() {
-    return committed || super.mayHaveCommitted();
+  boolean mayHaveLeftWork(Map<Character, String> error) {
+    // An error has a position in the text only if it was found before the statement began to run.
+    boolean hasRun = answered || !error.containsKey('P');
+    return committed || (hasRun && super.mayHaveLeftWork(error));
   }
 
   @Override
@@ -65,7 +69,7 @@ final class ScriptExchange extends Exchange {
   @Override
   void onCommandComplete(CommandTag tag) {
     answered = true;
-    committed |= tag.text().equals("COMMIT");
+    committed |= tag.text().equals("COMMIT") || tag.text().equals("PREPARE TRANSACTION");
     columns = null;
     request.onCommandComplete(tag);
   }

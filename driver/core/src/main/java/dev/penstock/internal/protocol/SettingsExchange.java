@@ -1,7 +1,10 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.sql.Lexer;
+import dev.penstock.internal.sql.Token;
 import dev.penstock.internal.wire.WireBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -37,12 +40,13 @@ final class SettingsExchange extends Exchange {
   SettingsExchange(Request begin, Pooler pooler) {
     super(begin);
     settings = new LinkedHashMap<>(pooler.settings());
-    if (begin.sql().contains("ISOLATION")) {
+    Set<String> words = wordsOf(begin.sql());
+    if (words.contains("isolation")) {
       settings.remove(ISOLATION);
     }
-    boolean choosesAccess = begin.sql().contains("READ ONLY") || begin.sql().contains("READ WRITE");
+
     String readOnly = settings.remove(READ_ONLY);
-    if (readOnly != null && !choosesAccess) {
+    if (readOnly != null && !words.contains("only") && !words.contains("write")) {
       settings.put("transaction_read_only", readOnly);
     }
   }
@@ -72,6 +76,14 @@ final class SettingsExchange extends Exchange {
       setByQuery(out); // SET LOCAL would log a warning here
     }
     return true;
+  }
+
+  private static Set<String> wordsOf(String begin) {
+    Set<String> words = new HashSet<>();
+    for (Lexer lexer = new Lexer(begin, true); lexer.nextCode() != Token.END; ) {
+      words.add(lexer.value());
+    }
+    return words;
   }
 
   private static String setLocal(String name, String value) {

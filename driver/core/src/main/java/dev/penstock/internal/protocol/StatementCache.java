@@ -6,25 +6,32 @@ import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.Guard;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's named statements, by SQL and parameter types, least recently used first. */
 final class StatementCache {
-  /** A record's own equals and hashCode would slow a JVM's first query. */
-  private record Key(String sql, int typesHash) {
+  /**
+   * A record's own equals and hashCode would slow a JVM's first query.
+   *
+   * @param sessionAltered whether the session had its own search path, role or temporary objects
+   */
+  record Key(String sql, int typesHash, boolean sessionAltered) {
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof Key key && key.typesHash == typesHash && key.sql.equals(sql);
+      return other instanceof Key key
+          && key.typesHash == typesHash
+          && key.sessionAltered == sessionAltered
+          && key.sql.equals(sql);
     }
 
     @Override
@@ -37,8 +44,13 @@ final class StatementCache {
   static final class Entry {
     private final Key key;
     final byte[] name;
+
+    /** The types of the arguments, with 0 where the server was to infer one. */
     final int[] types;
-    final boolean mayLeaveState;
+
+    /** The types to send with Parse. */
+    final int[] declaredTypes;
+
     @Nullable Columns columns;
 
     /** Known only if it was described for a deferred parameter. */
@@ -46,17 +58,14 @@ final class StatementCache {
 
     @Nullable Guard guard;
 
-    /** Whether it may name things that the pool's reset takes away. */
-    private boolean sessionBound;
-
     /** The parameters for which the server inferred a type other than text. */
     private final BitSet converted = new BitSet();
 
-    private Entry(Key key, byte[] name, int[] types) {
+    private Entry(Key key, byte[] name, int[] types, int[] declaredTypes) {
       this.key = key;
       this.name = name;
       this.types = types;
-      mayLeaveState = Leftovers.mayComeFrom(key.sql);
+      this.declaredTypes = declaredTypes;
     }
 
     void onParameterTypes(int[] described) {
@@ -82,22 +91,36 @@ final class StatementCache {
 
   private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final ArrayDeque<Entry> toClose = new ArrayDeque<>();
-  private final Set<String> nameless = new LinkedHashSet<>();
+  private final @Nullable PoolerNaming pooler;
   private final int capacity;
 
   // Random, so that clients who share a backend through a pooler never run each other's SQL.
   private final String prefix = "ps_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
   private long created;
-  private boolean sessionHasOwnNames;
+  private boolean sessionAltered;
 
-  StatementCache(int capacity) {
+  StatementCache(int capacity, @Nullable PoolerNaming pooler) {
+    this.pooler = pooler;
     this.capacity = capacity;
+  }
+
+  /** Whether a statement means the same each time it runs, and leaves the meaning of others. */
+  static boolean isCacheable(Sql sql) {
+    // The server notices when a query's columns change. For FETCH and EXECUTE it does not.
+    return sql.isQuery()
+        && !sql.has(Effect.UNSTABLE_LITERAL)
+        && !sql.has(Effect.CHANGES_PARSING)
+        && !sql.has(Effect.CHANGES_SCHEMA);
+  }
+
+  private Key key(String sql, Parameters parameters) {
+    return new Key(sql, parameters.typesHash(), sessionAltered);
   }
 
   /** The confirmed statement for this SQL and these types, if there is one. */
   @Nullable Entry find(String sql, Parameters parameters) {
-    Entry entry = entries.get(new Key(sql, parameters.typesHash()));
+    Entry entry = entries.get(key(sql, parameters));
     return entry != null
             && entry.columns != null
             && parameters.hasTypes(entry.types)
@@ -111,16 +134,19 @@ final class StatementCache {
    * unanswered: if that one failed, it would take every user of the name with it.
    */
   @Nullable Entry add(String sql, Parameters parameters) {
-    Key key = new Key(sql, parameters.typesHash());
-    if (capacity == 0 || entries.containsKey(key) || nameless.contains(sql)) {
+    Key key = key(sql, parameters);
+    if (capacity == 0 || entries.containsKey(key) || (pooler != null && sessionAltered)) {
+      return null;
+    }
+    int[] declared = pooler == null ? parameters.oids() : pooler.typesToDeclare(key, parameters);
+    if (declared == null) {
       return null;
     }
     if (entries.size() == capacity) {
       evict(entries.values().iterator().next());
     }
     byte[] name = (prefix + "_" + created++).getBytes(US_ASCII);
-    Entry entry = new Entry(key, name, parameters.oids());
-    entry.sessionBound = sessionHasOwnNames;
+    Entry entry = new Entry(key, name, parameters.oids(), declared);
     entries.put(key, entry);
     return entry;
   }
@@ -131,16 +157,27 @@ final class StatementCache {
     }
   }
 
-  /** Has this SQL sent as the unnamed statement from now on. */
-  void neverName(String sql) {
-    if (nameless.add(sql) && nameless.size() > capacity) {
-      nameless.remove(nameless.iterator().next());
+  /** The server has described a statement that could have had a name, but went without. */
+  void onUnnamed(String sql, Parameters parameters, int[] types) {
+    if (pooler != null && capacity > 0 && !sessionAltered) {
+      pooler.onInferred(key(sql, parameters), types);
     }
+  }
+
+  /** Returns whether a pooler holds the outdated statement, which then is never named again. */
+  boolean onColumnsChanged(String sql) {
+    if (pooler != null) {
+      pooler.onOutdated(sql);
+    }
+    return pooler != null;
   }
 
   void evictAll() {
     toClose.addAll(entries.values());
     entries.clear();
+    if (pooler != null) {
+      pooler.forgetInferred();
+    }
   }
 
   /** Spares the statements whose Parse is still in flight, which the server has yet to see. */
@@ -157,14 +194,24 @@ final class StatementCache {
     return (prefix + "_types").getBytes(US_ASCII);
   }
 
-  /** From now on a name may mean a temporary table, or one on the session's own search_path. */
-  void onSessionNames() {
-    sessionHasOwnNames = true;
+  boolean isSessionAltered() {
+    return sessionAltered;
   }
 
-  void evictSessionBound() {
-    evictIf(entry -> entry.sessionBound);
-    sessionHasOwnNames = false;
+  /**
+   * Names or literals may mean something else from now on. Statements from before are set aside,
+   * unused, until the session is reset.
+   */
+  void onSessionAltered() {
+    evictIf(entry -> entry.key.sessionAltered);
+    sessionAltered = true;
+  }
+
+  void onSessionReset() {
+    if (sessionAltered) {
+      evictIf(entry -> entry.key.sessionAltered);
+      sessionAltered = false;
+    }
   }
 
   private void evictIf(Predicate<Entry> doomed) {

@@ -21,7 +21,7 @@ final class StatementExchange extends Exchange {
 
   private final Backend backend;
   private final Parameters parameters;
-  private final StatementKind kind;
+
   private final boolean cached;
   private StatementCache.@Nullable Entry entry;
   private Frontend.Values values;
@@ -34,7 +34,7 @@ final class StatementExchange extends Exchange {
   private boolean stale;
 
   StatementExchange(Request request, Backend backend) {
-    super(request);
+    super(request, backend.read(request.scanned()));
     this.backend = backend;
     parameters = request.parameters(0);
     values = parameters;
@@ -45,7 +45,8 @@ final class StatementExchange extends Exchange {
     cached = entry != null;
     parsed = cached;
     columns = entry == null ? null : entry.columns;
-    kind = cached ? StatementKind.QUERY : StatementKind.of(request.sql());
+    failure = spareArgument(parameters);
+    parsed |= failure != null;
   }
 
   /** A value that does not fit may well fit the type as it is now, so the server is asked again. */
@@ -78,7 +79,7 @@ final class StatementExchange extends Exchange {
     }
     if (!executed && failure == null) {
       execute(out);
-      if (kind != StatementKind.COPY) {
+      if (!isCopy()) {
         return true;
       }
       // A COPY from the client would swallow a Sync, or answer it twice if it failed early.
@@ -94,17 +95,20 @@ final class StatementExchange extends Exchange {
 
   private void parse(WireBuffer out) {
     parsed = true;
-    if (kind == StatementKind.QUERY) {
+    if (StatementCache.isCacheable(sql)) {
       entry = backend.statements.add(request.sql(), parameters);
-    } else if (kind == StatementKind.INVALIDATION) {
-      backend.statements.evictAll();
     }
+    int[] types = entry == null ? parameters.oids() : entry.declaredTypes;
     if (describesFirst()) {
-      description = new Description(backend, name(), request.sql(), parameters);
+      description = Description.withTypes(backend, name(), request.sql(), parameters, types);
     } else {
-      Frontend.parse(out, name(), request.sql(), parameters.oids());
+      Frontend.parse(out, name(), request.sql(), types);
       Frontend.describeStatement(out, name());
     }
+  }
+
+  private boolean isCopy() {
+    return sql.verb().equals("copy");
   }
 
   private boolean describesFirst() {
@@ -130,11 +134,7 @@ final class StatementExchange extends Exchange {
 
   private void execute(WireBuffer out) {
     executed = true;
-    if (!(request instanceof EscortedExchange.Escort)) {
-      backend
-          .leftovers()
-          .suspect(entry == null ? Leftovers.mayComeFrom(request.sql()) : entry.mayLeaveState);
-    }
+
     Portal portal = request.portal();
     byte[] portalName = portal == null ? UNNAMED : portal.nameBytes;
     Frontend.bind(out, portalName, name(), values, columns == null ? ALL_TEXT : columns.formats());
@@ -152,17 +152,17 @@ final class StatementExchange extends Exchange {
 
   @Override
   boolean isQuery() {
-    return kind == StatementKind.QUERY;
+    return sql.isQuery();
   }
 
   @Override
-  boolean isFence() {
-    return kind == StatementKind.FORMAT_SETTING || super.isFence();
+  boolean mayHaveLeftWork(Map<Character, String> error) {
+    return bound && super.mayHaveLeftWork(error);
   }
 
   @Override
   boolean needsQuietLine() {
-    return cached ? request.describesFirst() : kind == StatementKind.COPY || describesFirst();
+    return cached ? request.describesFirst() : isCopy() || describesFirst();
   }
 
   @Override
@@ -195,6 +195,8 @@ final class StatementExchange extends Exchange {
       fail(backend.tooFewParameters(oids, parameters.count(), request.sql()));
     } else if (entry != null) {
       entry.onParameterTypes(oids);
+    } else if (StatementCache.isCacheable(sql)) {
+      backend.statements.onUnnamed(request.sql(), parameters, oids);
     }
   }
 
@@ -249,11 +251,16 @@ final class StatementExchange extends Exchange {
     super.onError(fields);
     description = null;
     String state = fields.getOrDefault('C', "");
-    stale = cached && !bound && entry != null && suggestsStale(state, entry.types);
-    if (backend.pooled && !bound && entry != null && state.equals(Failures.NOT_SUPPORTED)) {
-      // PgBouncer shares statements by their text, so a new name would get the same stale one.
-      backend.statements.neverName(request.sql());
-      stale = true;
+    if (entry != null && !bound) {
+      // A new statement is outdated too if its types come from an earlier description.
+      boolean isOld = cached || !Arrays.equals(entry.types, entry.declaredTypes);
+      stale = isOld && suggestsStale(state, entry.types);
+      if (state.equals(Failures.NOT_SUPPORTED)) {
+        stale |= backend.statements.onColumnsChanged(request.sql());
+        if (stale) {
+          backend.invalidator.onStaleStatement();
+        }
+      }
     }
     if (stale && state.equals(Failures.NO_SUCH_STATEMENT)) {
       backend.statements.evictConfirmed();

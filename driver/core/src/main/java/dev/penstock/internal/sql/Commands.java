@@ -2,16 +2,20 @@ package dev.penstock.internal.sql;
 
 import static dev.penstock.internal.sql.Effect.BEGINS_TRANSACTION;
 import static dev.penstock.internal.sql.Effect.CHAINS;
+import static dev.penstock.internal.sql.Effect.CHANGES_FLOAT_DIGITS;
+import static dev.penstock.internal.sql.Effect.CHANGES_MONEY_FORMAT;
 import static dev.penstock.internal.sql.Effect.CHANGES_PARSING;
 import static dev.penstock.internal.sql.Effect.CHANGES_SCHEMA;
 import static dev.penstock.internal.sql.Effect.CHANGES_TEXT_FORMAT;
 import static dev.penstock.internal.sql.Effect.COMMITS_ITSELF;
 import static dev.penstock.internal.sql.Effect.DEALLOCATES_ALL;
+import static dev.penstock.internal.sql.Effect.ENDS_PREPARED;
 import static dev.penstock.internal.sql.Effect.ENDS_TRANSACTION;
 import static dev.penstock.internal.sql.Effect.ESCAPES_ROLLBACK;
 import static dev.penstock.internal.sql.Effect.LEAVES_STATE;
 import static dev.penstock.internal.sql.Effect.NEEDS_SESSION;
 import static dev.penstock.internal.sql.Effect.RESETS_SESSION;
+import static dev.penstock.internal.sql.Effect.RESETS_SETTINGS;
 import static dev.penstock.internal.sql.Effect.ROLLS_BACK_TO_SAVEPOINT;
 import static dev.penstock.internal.sql.Effect.WRITES;
 
@@ -32,7 +36,8 @@ final class Commands {
   static final Set<Effect> TEMPORARY = Set.of(WRITES, CHANGES_PARSING, LEAVES_STATE);
 
   /** For a setting whose name the text does not show. */
-  static final Set<Effect> UNKNOWN_SETTING = Set.of(LEAVES_STATE, CHANGES_TEXT_FORMAT);
+  static final Set<Effect> UNKNOWN_SETTING =
+      Set.of(LEAVES_STATE, CHANGES_TEXT_FORMAT, CHANGES_MONEY_FORMAT, CHANGES_FLOAT_DIGITS);
 
   /** Objects that live in files or on other servers, so that their DDL is not atomic. */
   private static final Set<String> OUTSIDE_TRANSACTIONS =
@@ -68,10 +73,17 @@ final class Commands {
       case "deallocate" -> head.contains("all") ? Set.of(DEALLOCATES_ALL) : Set.of();
       case "discard" ->
           at(head, 1).equals("all")
-              ? Set.of(RESETS_SESSION, CHANGES_TEXT_FORMAT, DEALLOCATES_ALL)
+              ? Set.of(RESETS_SESSION, RESETS_SETTINGS, CHANGES_TEXT_FORMAT, DEALLOCATES_ALL)
               : Set.of(RESETS_SESSION);
       case "do" ->
-          Set.of(WRITES, COMMITS_ITSELF, LEAVES_STATE, CHANGES_PARSING, CHANGES_TEXT_FORMAT);
+          Set.of(
+              WRITES,
+              COMMITS_ITSELF,
+              LEAVES_STATE,
+              CHANGES_PARSING,
+              CHANGES_TEXT_FORMAT,
+              CHANGES_MONEY_FORMAT,
+              CHANGES_FLOAT_DIGITS);
       // CALL, VACUUM, REINDEX, and whatever a later PostgreSQL adds
       default -> Set.of(WRITES, COMMITS_ITSELF, LEAVES_STATE);
     };
@@ -107,7 +119,7 @@ final class Commands {
 
   private static Set<Effect> ofTransactionEnd(List<String> head) {
     if (at(head, 1).equals("prepared")) {
-      return Set.of(WRITES, COMMITS_ITSELF);
+      return Set.of(WRITES, COMMITS_ITSELF, ENDS_PREPARED);
     } else if (head.contains("to")) {
       return Set.of(ROLLS_BACK_TO_SAVEPOINT);
     }
@@ -135,12 +147,14 @@ final class Commands {
     Set<Effect> effects = EnumSet.of(LEAVES_STATE);
     effects.addAll(
         switch (Lexer.lowerCase(name)) {
-          case "all" -> Set.of(RESETS_SESSION, CHANGES_TEXT_FORMAT);
+          case "all" -> Set.of(RESETS_SESSION, RESETS_SETTINGS, CHANGES_TEXT_FORMAT);
+          case "lc_monetary" -> Set.of(CHANGES_PARSING, CHANGES_MONEY_FORMAT);
+          case "extra_float_digits" -> Set.of(CHANGES_FLOAT_DIGITS);
           case "client_encoding", "names", "datestyle", "standard_conforming_strings" ->
               Set.of(CHANGES_TEXT_FORMAT);
           case "search_path", "schema", "role", "session_authorization", "authorization" ->
               Set.of(CHANGES_PARSING);
-          case "transform_null_equals", "xmloption", "xml", "backslash_quote", "lc_monetary" ->
+          case "transform_null_equals", "xmloption", "xml", "backslash_quote" ->
               Set.of(CHANGES_PARSING);
           default -> Set.of();
         });

@@ -20,6 +20,8 @@ public enum Effect {
   ENDS_TRANSACTION,
   /** It ends a transaction and begins the next: AND CHAIN. */
   CHAINS,
+  /** COMMIT PREPARED or ROLLBACK PREPARED. */
+  ENDS_PREPARED,
   /** ROLLBACK TO SAVEPOINT */
   ROLLS_BACK_TO_SAVEPOINT,
   /**
@@ -39,8 +41,17 @@ public enum Effect {
   CHANGES_PARSING,
   /** It may change how the server reads or writes text: its encoding, dates or strings. */
   CHANGES_TEXT_FORMAT,
-  /** It may take back earlier settings or temporary objects: RESET ALL or DISCARD. */
+  /** It may change {@code lc_monetary}, which the server does not report. */
+  CHANGES_MONEY_FORMAT,
+
+  /** It may change {@code extra_float_digits}, which the server does not report. */
+  CHANGES_FLOAT_DIGITS,
+
+  /** It may take back earlier settings or temporary objects: RESET ALL or any DISCARD. */
   RESETS_SESSION,
+
+  /** It puts every setting back to its value at login: RESET ALL or DISCARD ALL. */
+  RESETS_SETTINGS,
   /** It drops every prepared statement. */
   DEALLOCATES_ALL,
   /** It may leave something on its connection, such as a setting, a lock or a temporary table. */

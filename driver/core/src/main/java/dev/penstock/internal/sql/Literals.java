@@ -34,11 +34,17 @@ final class Literals {
     for (int at = 0, end; at < content.length(); at = end) {
       end = endOfRun(content, at);
       if (Lexer.isDigit(content.charAt(at))) {
-        isDateOrTime |= ++numbers > 1 || end - at >= COMPACT_TIME || JULIAN_DAY.contains(word);
+        isDateOrTime |=
+            ++numbers > 1
+                || end - at >= COMPACT_TIME
+                || JULIAN_DAY.contains(word)
+                || content.startsWith(":", end);
       } else if (isLetter(content.charAt(at))) {
         word = Lexer.lowerCase(content.substring(at, end));
         isDateOrTime |= CLOCK_WORDS.contains(word);
         hasNull |= word.equals("null");
+      } else if (content.charAt(at) == '.') {
+        isDateOrTime |= JULIAN_DAY.contains(word); // a lone point counts as the number 0
       }
     }
     if (hasNull && content.contains("{") && !type.startsWith("json")) {

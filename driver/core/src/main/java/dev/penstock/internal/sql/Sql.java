@@ -96,6 +96,14 @@ public final class Sql {
     };
   }
 
+  /** Whether it is one statement that ends a transaction, or the part of one after a savepoint. */
+  public boolean controlsTransaction() {
+    return statementCount == 1
+        && (has(Effect.ENDS_TRANSACTION)
+            || has(Effect.ROLLS_BACK_TO_SAVEPOINT)
+            || has(Effect.ENDS_PREPARED));
+  }
+
   /** Whether any of its statements has the effect. */
   public boolean has(Effect effect) {
     return effects.contains(effect);

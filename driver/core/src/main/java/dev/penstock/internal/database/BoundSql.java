@@ -4,7 +4,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Failures;
-import java.util.regex.Pattern;
+import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,18 +12,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defect why it cannot be sent, if it cannot
  */
-record Sql(String text, Parameters parameters, @Nullable PenstockException defect) {
-  private static final Pattern SCHEMA_CHANGE = Pattern.compile("(?i)\\b(alter|drop)\\b");
+record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException defect) {
 
-  static Sql of(String text, @Nullable Object[] arguments, TypeSettings types) {
+  static BoundSql of(String text, @Nullable Object[] arguments, TypeSettings types) {
+    Sql sql = Sql.of(text);
     try {
       requireSendable(text);
-      return new Sql(text, bind(text, arguments, types), null);
+      return new BoundSql(sql, bind(sql, arguments, types), null);
     } catch (ClassCastException e) {
-      return new Sql(text, new Parameters(), unsendable(e, text));
+      return new BoundSql(sql, new Parameters(), unsendable(e, text));
     } catch (PenstockException e) {
-      return new Sql(text, new Parameters(), e);
+      return new BoundSql(sql, new Parameters(), e);
     }
+  }
+
+  String text() {
+    return scanned.text();
   }
 
   static void requireSendable(String text) {
@@ -34,7 +38,8 @@ record Sql(String text, Parameters parameters, @Nullable PenstockException defec
   }
 
   /** Throws ClassCastException for a value that cannot be sent, or else PenstockException. */
-  static Parameters bind(String text, @Nullable Object[] arguments, TypeSettings types) {
+  static Parameters bind(Sql sql, @Nullable Object[] arguments, TypeSettings types) {
+    String text = sql.text();
     int count = arguments.length;
     if (count > Parameters.MAX_COUNT) {
       String message = "A statement takes at most 65535 arguments, but got %s. Pass a List as one.";
@@ -44,34 +49,16 @@ record Sql(String text, Parameters parameters, @Nullable PenstockException defec
     for (int i = 0; i < count; i++) {
       parameters.set(i, arguments[i], null);
     }
-    // The server would take a spare argument without a word.
-    if (count > 0 && !mentions(text, count)) {
-      String message = "The statement got %s argument%s but has no $%s: %s";
-      throw Failures.of(
-          Failures.UNSET_PARAMETER,
-          message.formatted(count, count == 1 ? "" : "s", count, text),
-          text,
-          null);
+    // If the answer depends on how the server reads strings, the connection gives it.
+    int spare = sql.missingPlaceholder(1);
+    if (spare <= count && sql.withBackslashEscapes().missingPlaceholder(1) <= count) {
+      throw Failures.spareArgument(spare, text);
     }
     PenstockException tooLarge = Failures.inParameters(parameters, text);
     if (tooLarge != null) {
       throw tooLarge;
     }
     return parameters;
-  }
-
-  /** Whether anything looks like this placeholder or a later one, which the server then misses. */
-  private static boolean mentions(String text, int placeholder) {
-    for (int at = text.lastIndexOf('$'); at >= 0; at = text.lastIndexOf('$', at - 1)) {
-      int number = 0;
-      for (int i = at + 1; i < text.length() && Character.isDigit(text.charAt(i)); i++) {
-        number = 10 * number + Character.digit(text.charAt(i), 10);
-        if (number >= placeholder) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   static PenstockException unsendable(ClassCastException unfit, String text) {
@@ -83,14 +70,9 @@ record Sql(String text, Parameters parameters, @Nullable PenstockException defec
     return '"' + identifier.replace("\"", "\"\"") + '"';
   }
 
-  /** Whether a script or utility statement could outdate cached statements. */
-  static boolean mayChangeSchema(String text) {
-    return SCHEMA_CHANGE.matcher(text).find();
-  }
-
   /** Never the arguments. */
   @Override
   public String toString() {
-    return text;
+    return text();
   }
 }

@@ -22,6 +22,8 @@ module dev.penstock.driver {
       dev.penstock.spring;
   exports dev.penstock.internal.front to
       dev.penstock.r2dbc;
+  exports dev.penstock.internal.mapping to
+      dev.penstock.r2dbc;
   exports dev.penstock.internal.net to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.protocol to

@@ -24,7 +24,15 @@ class ArchitectureTest {
           "dev.penstock.internal.pool",
           "dev.penstock.internal.net",
           "dev.penstock.internal.protocol",
+          "dev.penstock.internal.catalogue",
+          "dev.penstock.internal.mapping",
+          "dev.penstock.internal.mapping.reflect",
           "dev.penstock.internal.codec",
+          "dev.penstock.internal.codec.other",
+          "dev.penstock.internal.codec.string",
+          "dev.penstock.internal.codec.time",
+          "dev.penstock.internal.codec.number",
+          "dev.penstock.internal.codec.base",
           "dev.penstock.internal.sql",
           "dev.penstock.internal.wire",
           "dev.penstock.config",
@@ -65,7 +73,8 @@ class ArchitectureTest {
   void theProtocolKnowsNoSocketsThreadsOrClocks() {
     noClasses()
         .that()
-        .resideInAnyPackage("..protocol", "..codec", "..internal.sql", "..wire")
+        .resideInAnyPackage(
+            "..protocol", "..catalogue", "..mapping..", "..codec..", "..internal.sql", "..wire")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.net\\..*Socket.*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")

@@ -32,7 +32,10 @@ record Outcome(boolean succeeded, Object detail) {
     return failure(
         failure instanceof SqlException sql
             ? sql.getSqlState()
-            : failure.getClass().getSimpleName());
+            : (failure instanceof ClassCastException
+                    ? ClassCastException.class
+                    : failure.getClass())
+                .getSimpleName());
   }
 
   static Outcome behindSkip(Throwable failure) {

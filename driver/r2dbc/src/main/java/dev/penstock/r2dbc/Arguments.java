@@ -1,7 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.mapping.Parameters;
 import io.r2dbc.spi.Blob;
 import io.r2dbc.spi.Clob;
 import io.r2dbc.spi.Parameter;

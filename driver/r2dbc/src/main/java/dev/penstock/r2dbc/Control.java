@@ -1,8 +1,8 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.database.LeasedJob;
 import dev.penstock.internal.database.RowView;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Request.Scope;
 import java.util.Objects;

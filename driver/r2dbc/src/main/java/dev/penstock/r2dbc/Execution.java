@@ -1,12 +1,12 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.database.LeasedJob;
 import dev.penstock.internal.database.RowView;
 import dev.penstock.internal.front.Observation;
 import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Portal;

@@ -2,7 +2,7 @@ package dev.penstock.r2dbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.codec.ResultColumn;
+import dev.penstock.internal.mapping.ResultColumn;
 import io.r2dbc.spi.Blob;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;

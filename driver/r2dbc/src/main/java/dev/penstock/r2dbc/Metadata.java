@@ -1,7 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.ResultColumn;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ResultColumn;
 import io.r2dbc.spi.ColumnMetadata;
 import io.r2dbc.spi.RowMetadata;
 import io.r2dbc.spi.Type;

@@ -1,9 +1,9 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.ResultColumn;
 import dev.penstock.internal.database.RowView;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ResultColumn;
 import io.r2dbc.spi.Blob;
 import io.r2dbc.spi.Clob;
 import io.r2dbc.spi.Result;

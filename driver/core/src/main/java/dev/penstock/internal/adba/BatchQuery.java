@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;
 import java.lang.reflect.Array;

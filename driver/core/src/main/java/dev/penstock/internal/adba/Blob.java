@@ -2,7 +2,7 @@ package dev.penstock.internal.adba;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import java.nio.channels.AsynchronousByteChannel;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.SqlBlob;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Parameters;
-import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.wire.Unicode;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.Reader;

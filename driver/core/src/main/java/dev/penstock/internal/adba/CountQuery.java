@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Projection;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Projection;
 import dev.penstock.internal.protocol.CommandTag;
 import java.util.Arrays;
 import java.util.List;

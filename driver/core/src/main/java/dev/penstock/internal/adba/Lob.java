@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import java.util.function.Supplier;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.SqlType;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;

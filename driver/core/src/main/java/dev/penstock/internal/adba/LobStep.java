@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import java.util.function.Function;
 import jdk.incubator.sql2.Result;
 import org.jspecify.annotations.Nullable;

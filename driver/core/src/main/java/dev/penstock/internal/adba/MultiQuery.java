@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.protocol.CommandTag;
 import java.util.function.BiConsumer;
 import jdk.incubator.sql2.MultiOperation;

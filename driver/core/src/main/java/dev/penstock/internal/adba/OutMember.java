@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.Failures;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.ResultColumn;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ResultColumn;
 import java.util.NoSuchElementException;
 import jdk.incubator.sql2.Result;
 import jdk.incubator.sql2.SqlBlob;

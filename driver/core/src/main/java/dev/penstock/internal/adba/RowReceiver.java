@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import java.util.Arrays;
 import jdk.incubator.sql2.Result.RowColumn;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.codec.base.ValueReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -10,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * An array of any type. In binary it is the number of dimensions, whether there are NULLs and the
  * element type, then a length and a lower bound for each dimension, then the elements.
  */
-final class ArrayCodec extends ContainerCodec<ArrayValue> {
-  final PgType element;
+public final class ArrayCodec extends ContainerCodec<ArrayValue> {
+  public final PgType element;
   final char delimiter;
-  final @Nullable Primitive primitive;
+  public final @Nullable Primitive primitive;
 
-  ArrayCodec(PgType element, char delimiter) {
+  public ArrayCodec(PgType element, char delimiter) {
     super(List.of(element));
     this.element = element;
     this.delimiter = delimiter;
@@ -24,11 +26,11 @@ final class ArrayCodec extends ContainerCodec<ArrayValue> {
 
   @Override
   public ArrayValue decodeBinary(byte[] data, int at, int length) {
-    Cursor in = new Cursor(data, at, length);
+    ValueReader in = new ValueReader(data, at, length);
     int dimensions = in.int32();
     in.skip(4);
     if (in.int32() != element.oid || dimensions < 0 || dimensions > ArrayValue.MAX_DIMENSIONS) {
-      throw Mismatch.malformed();
+      throw ConversionException.malformed();
     }
     int[] lengths = new int[dimensions];
     int[] lowerBounds = new int[dimensions];
@@ -39,13 +41,13 @@ final class ArrayCodec extends ContainerCodec<ArrayValue> {
       count = Math.multiplyExact(count, lengths[i]);
     }
     if (count > in.remaining() / 4) {
-      throw Mismatch.malformed();
+      throw ConversionException.malformed();
     } else if (primitive != null && count > 0 && in.remaining() == count * (4L + primitive.width)) {
       return new ArrayValue(lengths, lowerBounds, primitive.decode(data, in.position(), count));
     }
     @Nullable Object[] elements = new Object[count];
     for (int i = 0; i < count; i++) {
-      elements[i] = in.value(element);
+      elements[i] = in.value(element.codec);
     }
     in.expectEnd();
     return count == 0 ? ArrayValue.EMPTY : new ArrayValue(lengths, lowerBounds, elements);
@@ -93,11 +95,6 @@ final class ArrayCodec extends ContainerCodec<ArrayValue> {
     return needsQuotes(text, "{}" + delimiter) || text.equalsIgnoreCase("NULL")
         ? '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"'
         : text;
-  }
-
-  @Override
-  public ArrayValue accept(Object argument) {
-    return ArrayArguments.flatten(this, argument);
   }
 
   @Override

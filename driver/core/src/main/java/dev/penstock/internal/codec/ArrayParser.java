@@ -2,6 +2,9 @@ package dev.penstock.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.codec.base.ValueReader;
+import dev.penstock.internal.codec.number.IntegerCodec;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +14,7 @@ final class ArrayParser {
 
   private final ArrayCodec codec;
   private final byte[] data;
-  private final Cursor in;
+  private final ValueReader in;
   private final @Nullable Primitive primitive;
   private final Object elements;
   private int count;
@@ -19,7 +22,7 @@ final class ArrayParser {
   ArrayParser(ArrayCodec codec, byte[] data, int at, int length) {
     this.codec = codec;
     this.data = data;
-    this.in = new Cursor(data, at, length);
+    this.in = new ValueReader(data, at, length);
     int most = 1;
     boolean mayHaveNulls = false;
     for (int i = at; i < at + length; i++) {
@@ -47,7 +50,7 @@ final class ArrayParser {
     if (dimensions == 1 && in.remaining() == 2 && data[in.position() + 1] == '}') {
       return ArrayValue.EMPTY;
     } else if (dimensions > declared.length || (bounds != 0 && bounds != dimensions)) {
-      throw Mismatch.malformed();
+      throw ConversionException.malformed();
     }
     int[] lengths = new int[dimensions];
     readDimension(lengths, 0);
@@ -73,14 +76,14 @@ final class ArrayParser {
     } while (in.take(codec.delimiter));
     in.expect('}');
     if (lengths[dimension] != 0 && lengths[dimension] != length) {
-      throw Mismatch.malformed();
+      throw ConversionException.malformed();
     }
     lengths[dimension] = length;
   }
 
   private void readElement() {
     if (primitive == null && in.sees('"')) {
-      ((Object[]) elements)[count++] = in.quoted(codec.element);
+      ((Object[]) elements)[count++] = in.quoted(codec.element.codec);
       return;
     }
     int from = in.position();

@@ -1,5 +1,26 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.internal.codec.base.Codec;
+import dev.penstock.internal.codec.number.FloatCodec;
+import dev.penstock.internal.codec.number.IntegerCodec;
+import dev.penstock.internal.codec.number.MoneyCodec;
+import dev.penstock.internal.codec.number.MoneyFormat;
+import dev.penstock.internal.codec.number.NumericCodec;
+import dev.penstock.internal.codec.other.BooleanCodec;
+import dev.penstock.internal.codec.other.GeometryCodecs;
+import dev.penstock.internal.codec.other.InetCodec;
+import dev.penstock.internal.codec.other.MacAddressCodec;
+import dev.penstock.internal.codec.other.UuidCodec;
+import dev.penstock.internal.codec.string.BitsCodec;
+import dev.penstock.internal.codec.string.ByteaCodec;
+import dev.penstock.internal.codec.string.JsonTextCodec;
+import dev.penstock.internal.codec.string.TextCodec;
+import dev.penstock.internal.codec.time.DateCodec;
+import dev.penstock.internal.codec.time.IntervalCodec;
+import dev.penstock.internal.codec.time.TimeCodec;
+import dev.penstock.internal.codec.time.TimeTzCodec;
+import dev.penstock.internal.codec.time.TimestampCodec;
+import dev.penstock.internal.codec.time.TimestampTzCodec;
 import dev.penstock.type.Interval;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -18,7 +39,7 @@ import jdk.incubator.sql2.AdbaType;
 import org.jspecify.annotations.Nullable;
 
 /** The types whose OIDs are the same on every server, and so need no lookup. */
-final class BuiltInTypes {
+public final class BuiltInTypes {
   /** SQL's own names, and pgjdbc's where they differ from PostgreSQL's. */
   private static final Map<String, String> ALIASES =
       Map.ofEntries(
@@ -41,7 +62,7 @@ final class BuiltInTypes {
           Map.entry("ref_cursor", "refcursor"));
 
   /** The type of a parameter that is left for the server to infer. */
-  final PgType inferred;
+  public final PgType inferred;
 
   private final TypeSettings settings;
   private final Map<Integer, PgType> byOid = new HashMap<>();
@@ -70,7 +91,8 @@ final class BuiltInTypes {
     add("float4", Oids.FLOAT4, 1021, FloatCodec.FLOAT4, Float.class, AdbaType.REAL);
     add("float8", Oids.FLOAT8, 1022, FloatCodec.FLOAT8, Double.class, AdbaType.DOUBLE);
     add("numeric", Oids.NUMERIC, 1231, new NumericCodec(), BigDecimal.class, AdbaType.NUMERIC);
-    // It stands in until a connection's catalogue has looked up the real format.
+    // A placeholder, until the connection's catalogue has looked up the format under its
+    // lc_monetary.
     MoneyCodec money = new MoneyCodec(MoneyFormat.PLAIN);
     add("money", Oids.MONEY, Oids.MONEY_ARRAY, money, BigDecimal.class, null);
   }
@@ -189,12 +211,12 @@ final class BuiltInTypes {
     return new PgType.Id(oid, "pg_catalog", name);
   }
 
-  @Nullable PgType find(int oid) {
+  public @Nullable PgType find(int oid) {
     return byOid.get(oid);
   }
 
   /** Finds int4, integer, int4[], _int4 or pgjdbc's INT4_ARRAY, in any case. */
-  @Nullable PgType find(String name) {
+  public @Nullable PgType find(String name) {
     String folded = name.strip().toLowerCase(Locale.ROOT).replaceFirst("^pg_catalog\\.", "");
     String element = folded.replaceFirst("^_|_array$|\\[]$", "");
     PgType type = byName.get(ALIASES.getOrDefault(element, element));
@@ -202,7 +224,7 @@ final class BuiltInTypes {
   }
 
   /** The type of an OID, or one that stands in until the catalogue knows it. */
-  PgType get(int oid) {
+  public PgType get(int oid) {
     PgType type = find(oid);
     if (type != null) {
       return type;
@@ -211,12 +233,12 @@ final class BuiltInTypes {
     return oid == Oids.INFERRED ? inferred : PgType.opaque(new PgType.Id(oid, "", name), settings);
   }
 
-  PgType arrayOf(int elementOid) {
+  public PgType arrayOf(int elementOid) {
     return Objects.requireNonNull(arrays.get(elementOid));
   }
 
   /** The type as a column with this modifier has it: bit(1) reads as Boolean. */
-  PgType modified(PgType type, int modifier) {
+  public PgType modified(PgType type, int modifier) {
     if (modifier == 1 && type.oid == Oids.BIT_ARRAY) {
       return oneBit.array(id(type.oid, "_bit"), ',');
     }

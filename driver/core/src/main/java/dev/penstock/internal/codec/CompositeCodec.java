@@ -1,14 +1,11 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.codec.base.ValueReader;
 import dev.penstock.internal.wire.WireBuffer;
-import dev.penstock.type.NullForMissingAttributes;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,31 +13,29 @@ import org.jspecify.annotations.Nullable;
  * A composite type or a table's row type, held as its attributes' values in order. In binary it is
  * a count, then a type and a value for each.
  */
-final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
+public final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
   /** The OID of the relation that holds its attributes in pg_attribute. */
-  final int relation;
+  public final int relation;
 
-  final List<String> names;
+  public final List<String> names;
 
-  /** For each Java class that was sent, the attribute that each of its members fills. */
-  private final Map<Struct, int[]> places = new ConcurrentHashMap<>();
-
-  CompositeCodec(int relation, List<String> names, List<PgType> types) {
+  public CompositeCodec(int relation, List<String> names, List<PgType> types) {
     super(types);
     this.relation = relation;
     this.names = names;
   }
 
-  private static Mismatch changed() {
-    return new Mismatch("the type's attributes have just changed; run the statement again");
+  private static ConversionException changed() {
+    return new ConversionException(
+        "the type's attributes have just changed", "Run the statement again");
   }
 
   /** Reads the fields of a composite's text, however many there are. */
-  static List<@Nullable Object> readFields(Cursor in, IntFunction<PgType> types) {
+  public static List<@Nullable Object> readFields(ValueReader in, IntFunction<PgType> types) {
     List<@Nullable Object> fields = new ArrayList<>();
     in.expect('(');
     do {
-      fields.add(in.field(types.apply(fields.size()), ')'));
+      fields.add(in.field(types.apply(fields.size()).codec, ')'));
     } while (in.take(','));
     in.expect(')');
     in.expectEnd();
@@ -49,7 +44,7 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
 
   @Override
   public @Nullable Object[] decodeBinary(byte[] data, int at, int length) {
-    Cursor in = new Cursor(data, at, length);
+    ValueReader in = new ValueReader(data, at, length);
     if (in.count() != names.size()) {
       throw changed();
     }
@@ -58,7 +53,7 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
       if (in.int32() != part(i).oid) {
         throw changed();
       }
-      values[i] = in.value(part(i));
+      values[i] = in.value(part(i).codec);
     }
     in.expectEnd();
     return values;
@@ -69,7 +64,7 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
     if (names.isEmpty() && length == "()".length()) {
       return new Object[0];
     }
-    List<@Nullable Object> fields = readFields(new Cursor(data, at, length), this::part);
+    List<@Nullable Object> fields = readFields(new ValueReader(data, at, length), this::part);
     if (fields.size() != names.size()) {
       throw changed();
     }
@@ -90,51 +85,6 @@ final class CompositeCodec extends ContainerCodec<@Nullable Object[]> {
       text.add(formatField(part(i), values[i], "(),"));
     }
     return text.toString();
-  }
-
-  @Override
-  public @Nullable Object[] accept(Object argument) {
-    Class<?> javaType = Frozen.classOf(argument);
-    if (!Struct.isStruct(javaType)) {
-      throw new Mismatch("it takes a record, or a class with @SqlStruct");
-    }
-    Struct struct = Struct.of(javaType);
-    int[] attributes = places.computeIfAbsent(struct, this::placesToFill);
-    @Nullable Object[] values = new Object[names.size()];
-    for (int i = 0; i < attributes.length; i++) {
-      try {
-        values[attributes[i]] = part(attributes[i]).accept(struct.get(argument, i));
-      } catch (Mismatch e) {
-        throw e.inside(struct.describe(i));
-      }
-    }
-    return values;
-  }
-
-  private int[] placesToFill(Struct struct) {
-    int[] attributes = placesOf(struct);
-    List<String> missing = new ArrayList<>(names);
-    Arrays.stream(attributes).mapToObj(names::get).forEach(missing::remove);
-    if (!missing.isEmpty() && !struct.type.isAnnotationPresent(NullForMissingAttributes.class)) {
-      throw new Mismatch(
-          ("%s has no component for %s, which would be erased; add what it lacks, or annotate it"
-                  + " with @NullForMissingAttributes to send NULL")
-              .formatted(struct.type.getSimpleName(), String.join(", ", missing)));
-    }
-    return attributes;
-  }
-
-  private int[] placesOf(Struct struct) {
-    return struct.placesIn(names, "attribute", "the type has");
-  }
-
-  /** Reads a value as a record or a {@code SqlStruct} class, by the attributes' names. */
-  Converter reader(Type target) {
-    Struct struct = Struct.of(JavaTypes.raw(target));
-    int[] attributes = placesOf(struct);
-    Converter members = struct.reader(target, i -> part(attributes[i]));
-    return value ->
-        members.convert(Arrays.stream(attributes).mapToObj(i -> ((Object[]) value)[i]).toArray());
   }
 
   @Override

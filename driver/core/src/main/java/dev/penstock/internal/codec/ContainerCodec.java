@@ -2,6 +2,7 @@ package dev.penstock.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.codec.base.Codec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the class that holds any value of the type
  */
-abstract class ContainerCodec<T> implements Codec<T> {
+public abstract class ContainerCodec<T> implements Codec<T> {
   private static final String WHITESPACE = " \t\n\r\u000b\f";
 
   private final List<PgType> parts;
@@ -41,7 +42,7 @@ abstract class ContainerCodec<T> implements Codec<T> {
         : text;
   }
 
-  @Override
+  /** The types that a value is made of. */
   public final List<PgType> parts() {
     return parts;
   }

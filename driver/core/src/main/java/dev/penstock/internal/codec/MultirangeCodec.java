@@ -1,5 +1,6 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.internal.codec.base.ValueReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,35 +8,29 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A multirange, held as an array of one dimension. In binary it is a count, then the ranges. */
-final class MultirangeCodec extends ContainerCodec<ArrayValue> {
-  final PgType range;
+public final class MultirangeCodec extends ContainerCodec<ArrayValue> {
+  public final PgType range;
 
-  MultirangeCodec(PgType range) {
+  public MultirangeCodec(PgType range) {
     super(List.of(range));
     this.range = range;
   }
 
-  private static ArrayValue of(List<Object> ranges) {
-    return ranges.isEmpty()
-        ? ArrayValue.EMPTY
-        : new ArrayValue(new int[] {ranges.size()}, ArrayValue.defaultBounds(1), ranges.toArray());
-  }
-
   @Override
   public ArrayValue decodeBinary(byte[] data, int at, int length) {
-    Cursor in = new Cursor(data, at, length);
+    ValueReader in = new ValueReader(data, at, length);
     List<Object> ranges = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       int size = in.int32();
       ranges.add(range.codec.decodeBinary(data, in.skip(size), size));
     }
     in.expectEnd();
-    return of(ranges);
+    return ArrayValue.of(ranges);
   }
 
   @Override
   public ArrayValue decodeText(byte[] data, int at, int length) {
-    Cursor in = new Cursor(data, at, length);
+    ValueReader in = new ValueReader(data, at, length);
     List<Object> ranges = new ArrayList<>();
     in.expect('{');
     for (boolean more = !in.sees('}'); more; more = in.take(',')) {
@@ -43,7 +38,7 @@ final class MultirangeCodec extends ContainerCodec<ArrayValue> {
     }
     in.expect('}');
     in.expectEnd();
-    return of(ranges);
+    return ArrayValue.of(ranges);
   }
 
   @Override
@@ -51,20 +46,6 @@ final class MultirangeCodec extends ContainerCodec<ArrayValue> {
     return Stream.of((Object[]) value.elements)
         .map(range::format)
         .collect(Collectors.joining(",", "{", "}"));
-  }
-
-  @Override
-  public ArrayValue accept(Object argument) {
-    Object given = ArrayArguments.asArray(argument);
-    List<Object> ranges = new ArrayList<>();
-    for (Object each : given instanceof Object[] several ? several : new Object[] {given}) {
-      Object accepted = range.accept(each);
-      if (accepted == null) {
-        throw new Mismatch("a multirange cannot hold null");
-      }
-      ranges.add(accepted);
-    }
-    return of(ranges);
   }
 
   @Override

@@ -2,13 +2,16 @@ package dev.penstock.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.codec.number.IntegerCodec;
+import dev.penstock.internal.codec.other.BooleanCodec;
 import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /** The element types that Java has primitive arrays for, read and written with no boxing. */
-enum Primitive {
+public enum Primitive {
   BOOLEAN(boolean[].class, 1),
   SHORT(short[].class, 2),
   INT(int[].class, 4),
@@ -16,15 +19,15 @@ enum Primitive {
   FLOAT(float[].class, 4),
   DOUBLE(double[].class, 8);
 
-  final Class<?> arrayClass;
-  final int width;
+  public final Class<?> arrayClass;
+  public final int width;
 
   Primitive(Class<?> arrayClass, int width) {
     this.arrayClass = arrayClass;
     this.width = width;
   }
 
-  static @Nullable Primitive of(PgType type) {
+  public static @Nullable Primitive of(PgType type) {
     return switch (type.baseOid()) {
       case Oids.BOOL -> BOOLEAN;
       case Oids.INT2 -> SHORT;
@@ -36,7 +39,7 @@ enum Primitive {
     };
   }
 
-  Object newArray(int count) {
+  public Object newArray(int count) {
     return switch (this) {
       case BOOLEAN -> new boolean[count];
       case SHORT -> new short[count];
@@ -110,9 +113,10 @@ enum Primitive {
 
   private static int valueAt(byte[] data, int start, int index, int width) {
     int at = start + index * (4 + width);
-    // The JIT inlines no method of an exception, so Mismatch.requireLength would be slow here.
+    // The JIT inlines no method of an exception, so ConversionException.requireLength would be slow
+    // here.
     if (Bytes.int32(data, at) != width) {
-      throw Mismatch.malformed();
+      throw ConversionException.malformed();
     }
     return at + 4;
   }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.codec;
 
+import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.type.JacksonJson;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
@@ -29,20 +30,20 @@ public final class TypeSettings {
     static final Optional<JsonCodec> FOUND = JacksonJson.find();
   }
 
-  final BuiltInTypes builtIn;
+  public final BuiltInTypes builtIn;
   private final Options options;
   private final boolean hasCodecs;
   private final boolean rawBinary;
 
   /** The classes that have a type of their own, and one of the application's codecs as well. */
-  private final List<Class<?>> remapped = new ArrayList<>();
+  private final List<Class<?>> builtInClassesWithCodec = new ArrayList<>();
 
   private TypeSettings(Options options) {
     this.options = options;
     hasCodecs = !options.codecs().isEmpty();
     for (TypeCodec<?> codec : options.codecs()) {
-      if (NaturalTypes.ofClass(codec.javaType()) != Oids.INFERRED) {
-        remapped.add(codec.javaType());
+      if (DefaultTypes.ofClass(codec.javaType()) != Oids.INFERRED) {
+        builtInClassesWithCodec.add(codec.javaType());
       }
     }
     builtIn = new BuiltInTypes(this);
@@ -59,8 +60,8 @@ public final class TypeSettings {
       String binaryDisable,
       @Nullable JsonCodec json,
       List<TypeCodec<?>> codecs) {
-    Set<Integer> binary = TypeList.parse("binaryTransferEnable", binaryEnable);
-    Set<Integer> text = TypeList.parse("binaryTransferDisable", binaryDisable);
+    Set<Integer> binary = BinaryTransferOption.parse("binaryTransferEnable", binaryEnable);
+    Set<Integer> text = BinaryTransferOption.parse("binaryTransferDisable", binaryDisable);
     for (int oid : binary) {
       if (text.contains(oid)) {
         throw new IllegalArgumentException(
@@ -73,51 +74,52 @@ public final class TypeSettings {
   }
 
   /**
-   * Whether binaryTransferEnable names a custom type. Its bytes cannot be had from its text, so a
-   * statement must then be described before it first runs.
+   * Whether binaryTransferEnable names a custom type. The driver cannot derive its bytes from its
+   * text, so a statement must then be described before it first runs.
    */
   public boolean hasRawBinary() {
     return rawBinary;
   }
 
-  boolean prefersBinary(int oid, boolean byDefault) {
+  public boolean prefersBinary(int oid, boolean byDefault) {
     return options.binary().contains(oid) || (byDefault && !options.text().contains(oid));
   }
 
-  JsonCodec json() {
+  public JsonCodec json() {
     JsonCodec json = options.json();
     return json != null
         ? json
         : DefaultJson.FOUND.orElseThrow(
             () ->
-                new Mismatch(
-                    "that takes a JSON mapper; add Jackson, or give the builder a JsonCodec, or"
-                        + " use a String of JSON text"));
+                new ConversionException(
+                    "that needs a JSON mapper, and there is none",
+                    "Add Jackson, give the builder a JsonCodec, or use a String of JSON text"));
   }
 
-  boolean hasCodecs() {
+  public boolean hasCodecs() {
     return hasCodecs;
   }
 
-  boolean remapsAny() {
-    return !remapped.isEmpty();
+  public boolean hasCodecForBuiltInClass() {
+    return !builtInClassesWithCodec.isEmpty();
   }
 
   /** Whether a value that has a type by its class may instead be meant for a codec's type. */
-  boolean remaps(Object value) {
-    return remapsAny() && remapped.stream().anyMatch(type -> type.isInstance(value));
+  public boolean hasCodecForBuiltIn(Object value) {
+    return hasCodecForBuiltInClass()
+        && builtInClassesWithCodec.stream().anyMatch(type -> type.isInstance(value));
   }
 
-  boolean hasCodecFor(Class<?> type) {
+  public boolean hasCodecFor(Class<?> type) {
     return hasCodecs
         && codecs().stream().anyMatch(codec -> codec.javaType().isAssignableFrom(type));
   }
 
-  List<TypeCodec<?>> codecs() {
+  public List<TypeCodec<?>> codecs() {
     return options.codecs();
   }
 
-  Stream<TypeCodec<?>> codecsFor(PgType.Id id) {
+  public Stream<TypeCodec<?>> codecsFor(PgType.Id id) {
     return codecs().stream()
         .filter(
             codec ->

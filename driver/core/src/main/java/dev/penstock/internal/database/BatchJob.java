@@ -1,9 +1,9 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
-import dev.penstock.internal.codec.Records;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.mapping.Records;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.Failures;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.database;
 
-import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.front.Log;
 import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.CommandTag;
 import dev.penstock.internal.protocol.CopyIn;

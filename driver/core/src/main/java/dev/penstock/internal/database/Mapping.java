@@ -2,9 +2,9 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Row;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.RowMapper;
-import dev.penstock.internal.codec.RowMappers;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.RowMapper;
+import dev.penstock.internal.mapping.RowMappers;
 import dev.penstock.internal.protocol.Failures;
 import java.util.Objects;
 import java.util.function.Function;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.api.CopyTarget;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.CopyEncoder;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.CopyEncoder;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.function.Function;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.api.Row;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.ResultColumn;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ResultColumn;
 import dev.penstock.internal.protocol.Failures;
 import java.util.Arrays;
 import java.util.List;

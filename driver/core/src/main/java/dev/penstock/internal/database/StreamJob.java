@@ -1,8 +1,8 @@
 package dev.penstock.internal.database;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.front.Demand;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.sql.Sql;

@@ -1,6 +1,6 @@
 package dev.penstock.internal.database;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

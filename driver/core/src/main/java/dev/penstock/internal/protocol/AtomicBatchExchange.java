@@ -1,7 +1,7 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;

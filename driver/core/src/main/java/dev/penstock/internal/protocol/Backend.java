@@ -1,11 +1,11 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Catalogue;
-import dev.penstock.internal.codec.CatalogueQuery;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Lookup;
+import dev.penstock.internal.catalogue.Catalogue;
+import dev.penstock.internal.catalogue.CatalogueQuery;
+import dev.penstock.internal.catalogue.TypeLookup;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
@@ -128,7 +128,7 @@ public final class Backend {
   }
 
   /** What must be looked up to read these columns, if anything. */
-  @Nullable Lookup lookUp(Columns columns) {
+  @Nullable TypeLookup lookUp(Columns columns) {
     return catalogue.lookUp(columns, new int[0], List.of());
   }
 

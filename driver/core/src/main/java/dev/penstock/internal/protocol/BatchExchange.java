@@ -1,9 +1,9 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;

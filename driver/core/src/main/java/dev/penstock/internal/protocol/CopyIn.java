@@ -1,6 +1,6 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import org.jspecify.annotations.Nullable;
 
 /** A request that feeds a COPY FROM STDIN. */

@@ -1,10 +1,10 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.CatalogueQuery;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Lookup;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.catalogue.CatalogueQuery;
+import dev.penstock.internal.catalogue.TypeLookup;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -82,7 +82,7 @@ final class Description {
   boolean write(WireBuffer out) {
     while (!waiting && next != Step.DONE) {
       if (next == Step.PARSE) {
-        int[] named = parameters.oids(backend.catalogue);
+        int[] named = parameters.oids(backend.catalogue::oidOf);
         Arrays.setAll(named, i -> named[i] == 0 ? declared[i] : named[i]);
         Frontend.parse(out, name, sql, named);
         Frontend.describeStatement(out, name);
@@ -104,7 +104,7 @@ final class Description {
 
   private @Nullable CatalogueQuery nextLookup() {
     if (next == Step.LOOK_UP_LABELS) {
-      return lookup instanceof Lookup types && oidsToEncode().length > 0
+      return lookup instanceof TypeLookup types && oidsToEncode().length > 0
           ? types.currentLabels()
           : null;
     }

@@ -1,7 +1,7 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Lookup;
+import dev.penstock.internal.catalogue.TypeLookup;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -26,7 +26,7 @@ final class Detour {
   private final Set<ByteBuffer> descriptionsSeen = new HashSet<>();
 
   /** The one that is with the server. */
-  private @Nullable Lookup lookup;
+  private @Nullable TypeLookup lookup;
 
   /** Counts ReadyForQuery messages, by which the lookup's replies are found. */
   private int segmentsSeen;
@@ -78,7 +78,7 @@ final class Detour {
     return true;
   }
 
-  private boolean takeOwn(Lookup sent, MessageReader in) {
+  private boolean takeOwn(TypeLookup sent, MessageReader in) {
     switch (in.type()) {
       case 'D' -> sent.onRow(in);
       case 'C' -> sent.finish();

@@ -1,8 +1,8 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Guard;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.catalogue.StaleTypeGuard;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class EscortedExchange extends Exchange {
     super(query.request, query.sql);
     this.query = query;
     this.backend = backend;
-    Guard check = query.guard();
+    StaleTypeGuard check = query.guard();
     guard = check == null ? null : add(check.sql(), check.parameters());
     int millis = request.timeoutMillis();
     if (millis > 0) {

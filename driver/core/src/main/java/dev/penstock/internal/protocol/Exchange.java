@@ -1,10 +1,10 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Guard;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
@@ -86,7 +86,7 @@ abstract class Exchange {
   }
 
   /** What must run first, to prove that its cached types still hold. */
-  @Nullable Guard guard() {
+  @Nullable StaleTypeGuard guard() {
     return null;
   }
 

@@ -1,9 +1,9 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Parameters;
-import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.Unicode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.Map;
 

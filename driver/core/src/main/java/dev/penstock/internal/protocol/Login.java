@@ -3,9 +3,9 @@ package dev.penstock.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
+import dev.penstock.internal.wire.Unicode;
 import dev.penstock.internal.wire.WireBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

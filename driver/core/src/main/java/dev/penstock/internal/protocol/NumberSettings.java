@@ -1,6 +1,6 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Guard;
+import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,7 @@ final class NumberSettings {
   }
 
   /** Whether a statement may be cached. Its guard would fail once a SET LOCAL has lapsed. */
-  boolean allowsCaching(@Nullable Guard guard) {
+  boolean allowsCaching(@Nullable StaleTypeGuard guard) {
     return !sqlSetMonetary || guard == null || !guard.coversMoney();
   }
 

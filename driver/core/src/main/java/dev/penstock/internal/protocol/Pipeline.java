@@ -2,8 +2,8 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.protocol.Request.Scope;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;

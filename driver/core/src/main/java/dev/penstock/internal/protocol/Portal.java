@@ -2,7 +2,7 @@ package dev.penstock.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import org.jspecify.annotations.Nullable;
 
 /** A named portal, which keeps a statement's unread rows until its transaction ends. */

@@ -1,8 +1,8 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Sql;
 import java.time.Duration;
 import java.util.Map;

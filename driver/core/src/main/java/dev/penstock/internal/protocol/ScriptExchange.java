@@ -1,6 +1,6 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Columns;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;

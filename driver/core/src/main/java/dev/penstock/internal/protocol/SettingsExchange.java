@@ -1,6 +1,6 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Lexer;
 import dev.penstock.internal.sql.Token;
 import dev.penstock.internal.wire.WireBuffer;

@@ -2,10 +2,10 @@ package dev.penstock.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Guard;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
@@ -56,7 +56,7 @@ final class StatementCache {
     /** Known only if it was described for a deferred parameter. */
     PgType @Nullable [] parameterTypes;
 
-    @Nullable Guard guard;
+    @Nullable StaleTypeGuard guard;
 
     /** The parameters for which the server inferred a type other than text. */
     private final BitSet converted = new BitSet();

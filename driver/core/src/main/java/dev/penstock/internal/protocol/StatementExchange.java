@@ -1,9 +1,9 @@
 package dev.penstock.internal.protocol;
 
-import dev.penstock.internal.codec.Columns;
-import dev.penstock.internal.codec.Guard;
-import dev.penstock.internal.codec.Parameters;
+import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -176,7 +176,7 @@ final class StatementExchange extends Exchange {
   }
 
   @Override
-  @Nullable Guard guard() {
+  @Nullable StaleTypeGuard guard() {
     return cached && entry != null ? entry.guard : null;
   }
 

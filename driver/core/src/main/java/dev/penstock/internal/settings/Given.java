@@ -1,6 +1,6 @@
 package dev.penstock.internal.settings;
 
-import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.wire.Unicode;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

@@ -1,10 +1,10 @@
 package dev.penstock.internal.settings;
 
-import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.Passwords;
 import dev.penstock.internal.protocol.LoginRules;
 import dev.penstock.internal.protocol.Password;
+import dev.penstock.internal.wire.Unicode;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.settings;
 
-import dev.penstock.internal.codec.Unicode;
 import dev.penstock.internal.protocol.Pooler;
+import dev.penstock.internal.wire.Unicode;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Locale;

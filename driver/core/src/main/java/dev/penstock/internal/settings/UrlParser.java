@@ -2,7 +2,7 @@ package dev.penstock.internal.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.codec.Unicode;
+import dev.penstock.internal.wire.Unicode;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

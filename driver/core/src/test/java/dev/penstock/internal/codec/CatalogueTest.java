@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.api.Query;
+import dev.penstock.internal.catalogue.Catalogue;
+import dev.penstock.internal.mapping.Columns;
 import dev.penstock.testkit.PostgresServer;
 import java.util.List;
 import jdk.incubator.sql2.SqlStruct;

@@ -5,5 +5,11 @@ for (locale in c("C.UTF-8", "en_US.UTF-8", "UTF-8")) {
   if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
 }
 
-suppressPackageStartupMessages(library(ggplot2))
+# Compiling these functions takes longer than running them does.
+invisible(compiler::enableJIT(0))
+
+suppressPackageStartupMessages({
+  library(data.table)
+  library(ggplot2)
+})
 invisible(lapply(list.files("R", "[.]R$", full.names = TRUE), source))

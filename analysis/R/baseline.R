@@ -1,6 +1,6 @@
 # A run against its baseline: the exit status, and the words for it.
 
-regressions <- c("slower", "newly fails")
+regressions <- c("slower", "newly fails", "fails more")
 passes <- c("no regression", "faster")
 unjudged <- c(
   "vanished", "too few turns", "too noisy", "other machine", "other delay", "yardsticks slower"
@@ -9,25 +9,49 @@ unjudged <- c(
 # something that the contenders share, so yardsticks cannot excuse it.
 deepest_swing <- 0.4
 
+# What a run may not do, as shares: slow down by more than `tolerance`, also in the `percentile` of
+# its times, or raise an error rate by more than `error_tolerance`. The last two may be NA.
+gates_of <- function(tolerance = 0.1, percentile = NA, error_tolerance = NA) {
+  list(tolerance = tolerance, percentile = percentile, error_tolerance = error_tolerance)
+}
+
+# A gate that the results cannot feed must not pass in silence.
+check_gates <- function(results, gates) {
+  if (is.null(results$load$samples)) {
+    measure <- percentile_measure(gates$percentile)
+    if (!all(measure %in% tolower(results$load$latency$measure))) {
+      bad_input(
+        results$files[1], NA, "there is no column %s; give --percentile one that there is", measure
+      )
+    }
+    if (!is.na(gates$error_tolerance)) {
+      bad_input(results$files[1], NA, "only JMeter's samples count errors; drop --error-tolerance")
+    }
+  }
+}
+
 # Both runs as suites, in a list of `new`, `old` and any `notes` on what was left out.
-as_suites <- function(new, old, path) {
+as_suites <- function(new, old, path, gates) {
   kind <- function(run) if (is.null(run$suite)) "a load test" else quoted(run$suite$name)
   if (kind(old) != kind(new)) {
     bad_input(path, NA, "this baseline is of %s, not %s; name one that is", kind(old), kind(new))
   }
+  check_gates(new, gates)
+  check_gates(old, gates)
   if (is.null(new$suite)) {
-    return(loads_as_suites(new$load, old$load))
+    return(loads_as_suites(new$load, old$load, gates))
   }
   list(new = new$suite, old = old$suite)
 }
 
-# The status, the lines to print and the blocks for the report. `tolerance` is a share.
-against_baseline <- function(results, path, tolerance) {
-  baseline <- read_results(path)
+# The status, the lines to print and the blocks for the report.
+against_baseline <- function(results, path, gates = gates_of()) {
+  tolerance <- gates$tolerance
+  baseline <- read_results(path, results$encoding, results$compare)
   if (any(normalizePath(baseline$files) %in% normalizePath(results$files))) {
     bad_input(path, NA, "this is the new run itself; name an earlier one")
   }
-  suites <- as_suites(results, baseline, path)
+  suites <- as_suites(results, baseline, path, gates)
   new <- suites$new
   old <- suites$old
   rows <- compare_runs(new, old, tolerance)
@@ -35,7 +59,7 @@ against_baseline <- function(results, path, tolerance) {
   sticks <- yardsticks(new, old)
   swings <- exp(vapply(split(sticks$change, sticks$contender), mean, 0))
   rows <- withhold_verdicts(rows, new, old, swings)
-  outcome <- baseline_outcome(rows, tolerance)
+  outcome <- baseline_outcome(rows, suites$errors, tolerance)
   slowed <- swings[swings < max(1 - tolerance, deepest_swing)]
   notes <- c(
     sprintf("The yardstick %s ran at %s times its earlier rate.", names(slowed), times(slowed)),
@@ -49,10 +73,12 @@ against_baseline <- function(results, path, tolerance) {
     printed = c(
       "", outcome$text,
       sprintf("%s, %s: %s%s.", flagged$case, flagged$contender, flagged$verdict, change),
-      sprintf("Note: %s", notes)
+      error_lines(suites$errors), sprintf("Note: %s", notes)
     ),
+    verdict = list(outcome$text),
     blocks = section(
-      "Against the baseline", outcome$text, bullets(notes), baseline_guide, baseline_table(rows)
+      "Against the baseline", bullets(c(error_lines(suites$errors), notes)), baseline_guide,
+      baseline_table(rows)
     )
   )
 }
@@ -71,11 +97,12 @@ withhold_verdicts <- function(rows, new, old, swings) {
   rows
 }
 
-baseline_outcome <- function(rows, tolerance) {
+baseline_outcome <- function(rows, errors, tolerance) {
+  all <- c(rows$verdict, errors$verdict)
   share <- function(verdicts) {
-    sprintf("%s of %s", whole(sum(rows$verdict %in% verdicts)), count_of(nrow(rows), "comparison"))
+    sprintf("%s of %s", whole(sum(all %in% verdicts)), count_of(length(all), "comparison"))
   }
-  if (any(rows$verdict %in% regressions)) {
+  if (any(all %in% regressions)) {
     list(status = 3, text = sprintf("Regression in %s.", share(regressions)))
   } else if (any(rows$verdict %in% unjudged)) {
     list(status = 4, text = sprintf("Undecided: %s could not be judged.", share(unjudged)))

@@ -14,6 +14,13 @@ mean_ratio <- function(a, b) {
   data.frame(ratio, low = ratio / exp(margin), high = ratio * exp(margin))
 }
 
+# Student's 95% interval for the mean of `values`, laid around `centre`. NA below two values.
+mean_interval <- function(values, centre = mean(values)) {
+  count <- length(values)
+  margin <- if (count > 1) qt(0.975, count - 1) * sd(values) / sqrt(count) else NA
+  list(low = max(0, centre - margin), high = centre + margin)
+}
+
 values_at <- function(runs, series, threads) {
   runs$value[runs$series == series & runs$threads == threads]
 }

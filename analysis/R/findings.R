@@ -7,25 +7,29 @@ findings <- function(study) {
   comparisons <- if (length(study$baselines) == 0) {
     scaling_finding(study)
   } else {
-    vapply(study$baselines, speedup_finding, "", study = study, USE.NAMES = FALSE)
+    unlist(Map(speedup_finding, list(study), study$pairs$of, study$pairs$over))
   }
-  c(comparisons, ceiling_finding(study), failure_finding(study$failures))
+  c(comparisons, ceiling_finding(study))
 }
 
-speedups_over <- function(study, baseline) {
-  bind_rows(list(study$speedups[study$speedups$over == baseline, ]))
+speedups_of <- function(study, of, over) {
+  bind_rows(list(study$speedups[study$speedups$of == of & study$speedups$over == over, ]))
 }
 
-# The comparison at the most threads, short enough for a plot's title.
+# The comparison at the most threads, with its interval.
 headline <- function(top) {
   sprintf(
     switch(verdict(top),
-      "within noise" = "%1$s and %2$s are within noise of each other %4$s, at a ratio of %3$s",
-      "slower" = "%1$s is slower than %2$s %4$s, with %3$s times its throughput",
-      "%1$s has %3$s times the throughput of %2$s %4$s"
+      "within noise" = "%1$s and %2$s are within noise of each other %4$s, at a ratio of %3$s %5$s",
+      "slower" = "%1$s is slower than %2$s %4$s, with %3$s times its throughput %5$s",
+      "%1$s has %3$s times the throughput of %2$s %4$s %5$s"
     ),
-    top$of, top$over, times(top$ratio), at_threads(top$threads)
+    top$of, top$over, times(top$ratio), at_threads(top$threads), certainty(top)
   )
+}
+
+figure_interval <- function(range) {
+  sprintf("95%% interval %s to %s", figure(range$low), figure(range$high))
 }
 
 certainty <- function(ratio) {
@@ -36,13 +40,12 @@ certainty <- function(ratio) {
   }
 }
 
-speedup_finding <- function(study, baseline) {
-  rows <- speedups_over(study, baseline)
+speedup_finding <- function(study, of, over) {
+  rows <- speedups_of(study, of, over)
   if (is.null(rows)) {
-    return(paste(study$subject, "and", baseline, "share no thread count, so cannot be compared."))
+    return(paste(of, "and", over, "share no thread count, so cannot be compared."))
   }
-  top <- tail(rows, 1)
-  paste(c(paste0(headline(top), " ", certainty(top), "."), verdict_summary(rows)), collapse = " ")
+  paste(c(paste0(headline(tail(rows, 1)), "."), verdict_summary(rows)), collapse = " ")
 }
 
 verdict_summary <- function(rows) {
@@ -64,9 +67,11 @@ scaling_finding <- function(study) {
   counts <- thread_counts(runs, study$subject)
   means <- vapply(counts, function(threads) mean(values_at(runs, study$subject, threads)), 0)
   best <- which.max(means)
+  range <- mean_interval(values_at(runs, study$subject, counts[best]))
   opening <- sprintf(
-    "%s reaches %s requests a second %s",
-    study$subject, figure(means[best]), at_threads(counts[best])
+    "%s reaches %s requests a second %s%s",
+    if (study$subject == total_label) "The load" else study$subject, figure(means[best]),
+    at_threads(counts[best]), if (is.na(range$low)) "" else sprintf(" (%s)", figure_interval(range))
   )
   if (length(counts) == 1) {
     return(paste0(opening, ", the only thread count measured."))
@@ -105,16 +110,6 @@ ceiling_finding <- function(study) {
     paste(names(groups), vapply(groups, at_threads, ""), collapse = ", and for "),
     100 * ceiling_share
   )
-}
-
-failure_finding <- function(failures) {
-  if (!is.null(failures)) {
-    failed <- tapply(failures$failed, failures$series, sum)
-    sprintf(
-      "Failed samples count toward neither throughput nor latency: %s.",
-      and_list(paste(whole(failed), "of", names(failed)))
-    )
-  }
 }
 
 overall_lines <- function(overall) {

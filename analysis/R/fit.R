@@ -28,7 +28,7 @@ judge_fit <- function(fit, threads, throughput) {
   if (varies(throughput)) {
     residual <- throughput - predict_fit(fit, threads)
     fit$r_squared <- 1 - sum(residual^2) / sum((throughput - mean(throughput))^2)
-    if (fit$r_squared < 0.5) fit$note <- "poor fit: explains under half of the variation"
+    if (is_poor(fit)) fit$note <- "poor fit: explains under half of the variation"
   } else {
     fit$note <- "flat: throughput does not vary"
   }
@@ -89,3 +89,5 @@ fit_usl <- function(threads, throughput) {
 }
 
 is_fitted <- function(fits) !is.na(fits$slope) | !is.na(fits$lambda)
+
+is_poor <- function(fits) !is.na(fits$r_squared) & fits$r_squared < 0.5

@@ -29,6 +29,11 @@ figure <- function(x) {
   ifelse(is.na(x), "", text)
 }
 
+percent <- function(share) {
+  # Rounding must not turn a few failures into none, or most into all.
+  paste0(ifelse(share > 0.999 & share < 1, "99.9", figure(100 * share)), "%")
+}
+
 times <- function(ratio) ifelse(ratio < 0.1, figure(ratio), sprintf("%.2f", ratio))
 
 interval <- function(ratios) {
@@ -56,14 +61,14 @@ markdown_table <- function(columns, left = character()) {
 
 csv_lines <- function(frame) {
   cells <- lapply(frame, function(x) {
-    if (is.character(x)) csv_text(x) else ifelse(is.na(x), "", sprintf("%.7g", x))
+    if (is.character(x)) csv_text(x) else ifelse(is.na(x), "", sprintf("%.10g", x))
   })
   c(paste(names(frame), collapse = ","), do.call(paste, c(unname(cells), sep = ",")))
 }
 
 # A spreadsheet would run a cell that starts like a formula; the apostrophe keeps it text.
 csv_text <- function(text) {
-  text <- sub("^([-=+@])", "'\\1", text)
+  text <- sub("^([-=+@])", "'\\1", one_line(text))
   ifelse(grepl('[",;]', text), sprintf('"%s"', gsub('"', '""', text, fixed = TRUE)), text)
 }
 

@@ -1,58 +1,93 @@
 # The input files: one suite's results, or load tests pooled into one study.
 
 # The echo service's routes. "none" uses no database, which makes it the ceiling.
-routes <- c("async", "sync", "pooled", "none")
+routes <- c("async", "sync", "pooled", "none", "database", "r2dbc")
+
+are_routes <- function(series) all(tolower(series) %in% routes)
 
 # Either a `suite` or a `load` test, its `files`, and the directory that is `home` to its report.
-read_results <- function(paths) {
-  files <- unlist(lapply(paths, files_at))
-  texts <- lapply(files, read_text)
-  is_suite <- !vapply(lapply(texts, suite_header), is.null, TRUE)
-  if (!any(is_suite)) {
-    home <- if (length(paths) == 1 && dir.exists(paths)) paths else "results/report"
-    return(list(load = read_inputs(files, texts), files = files, home = home))
-  }
-  if (length(files) > 1) {
-    bad_input(files[is_suite][1], NA, "a suite's results cannot be pooled; name this file alone")
-  }
-  list(suite = read_suite(texts[[1]], files), files = files, home = dirname(files))
-}
-
-# A directory stands for the results that a suite or the load test left in it.
-files_at <- function(path) {
-  if (!dir.exists(path)) {
-    return(path)
-  }
-  files <- file.path(sub("(.)/+$", "\\1", path), c("results.csv", "throughput.csv", "latency.csv"))
-  if (!any(file.exists(files))) {
-    bad_input(path, NA, "this directory has no results.csv or throughput.csv; name the files in it")
-  }
-  files[file.exists(files)]
-}
-
-read_inputs <- function(files, texts = lapply(files, read_text)) {
+# `compare` is "labels" or "files" if those are rivals in JMeter's results.
+read_results <- function(paths, encoding = "", compare = "") {
+  inputs <- unlist(lapply(paths, inputs_at, encoding), recursive = FALSE)
+  lapply(inputs, check_is_text)
+  files <- vapply(inputs, `[[`, "", "file")
+  kinds <- vapply(inputs, `[[`, "", "kind")
   twice <- duplicated(normalizePath(files, mustWork = FALSE))
   if (any(twice)) bad_input(files[twice][1], NA, "named twice, which would double its runs")
-  inputs <- Map(read_input, texts, files)
-  gather <- function(part) bind_rows(lapply(inputs, `[[`, part))
+  if (length(files) > 1 && any(kinds == "suite")) {
+    bad_input(files[kinds == "suite"][1], NA, "a suite's results cannot be pooled; name it alone")
+  }
+  if (any(kinds != kinds[1])) {
+    bad_input(
+      files[kinds == "table"][1], NA, "a table cannot be pooled with JMeter's files; name it alone"
+    )
+  }
+  if (compare != "" && kinds[1] != "jmeter") {
+    bad_input(files[1], NA, "--compare is for JMeter's results, and this is none; leave it out")
+  }
+  results <- list(files = files, encoding = encoding, compare = compare)
+  if (kinds[1] == "suite") {
+    return(c(results, list(suite = read_suite(inputs[[1]]), home = dirname(files))))
+  }
+  study <- if (kinds[1] == "table") read_tables(inputs) else read_samples(inputs, compare)
+  study$files <- basename(files)
+  study$environment <- environment_beside(files[1])
+  study$of_echo_service <- all(vapply(files, is_of_echo_service, TRUE))
+  home <- if (length(paths) == 1 && dir.exists(paths)) paths else "results/report"
+  c(results, list(load = study, home = home))
+}
+
+# An open file, with its `kind`: "suite", "jmeter" or "table".
+recognise <- function(file, encoding) {
+  input <- open_input(file, encoding)
+  if (is_jtl_xml(input)) {
+    return(c(input, kind = "jmeter"))
+  }
+  input$previews <- previews(input)
+  input$layout <- jtl_layout(input)
+  kind <- if (is.null(suite_header(input))) "table" else "suite"
+  c(input, kind = if (is.null(input$layout)) kind else "jmeter")
+}
+
+# A directory stands for the tables that a suite or the load test left in it, or else for all of
+# JMeter's results in it.
+inputs_at <- function(path, encoding) {
+  if (!dir.exists(path)) {
+    return(list(recognise(path, encoding)))
+  }
+  names <- list.files(path, "[.](jtl|csv|xml)([.]gz)?$", ignore.case = TRUE)
+  files <- file.path(sub("(.)/+$", "\\1", path), names)
+  open_all <- function(files) lapply(files[!dir.exists(files)], recognise, encoding)
+  is_jmeter <- function(input) input$kind == "jmeter"
+  is_ours <- names %in% c("results.csv", "throughput.csv", "latency.csv")
+  inputs <- open_all(rev(files[is_ours]))
+  if (all(vapply(inputs, is_jmeter, TRUE))) {
+    # A .jtl file that cannot be read is refused later, not passed over.
+    is_result <- function(input) is_jmeter(input) || grepl("[.]jtl([.]gz)?$", input$file)
+    inputs <- c(inputs, Filter(is_result, open_all(files[!is_ours])))
+  }
+  if (length(inputs) == 0) {
+    bad_input(
+      path, NA, "this directory has no results.csv, throughput.csv or JMeter file; name the files"
+    )
+  }
+  inputs
+}
+
+read_tables <- function(inputs) {
+  tables <- lapply(inputs, read_table)
+  gather <- function(part) bind_rows(lapply(tables, `[[`, part))
   throughput <- gather("throughput")
   if (is.null(throughput) || all(is.na(throughput$value))) {
-    bad_input(files[1], NA, "there are only latencies; name a throughput table as well")
+    bad_input(inputs[[1]]$file, NA, "there are only latencies; name a throughput table as well")
   }
   latency <- gather("latency")
-  sampled <- gather("sampled")
   series <- series_order(c(throughput$series, latency$series))
   list(
     throughput = tidy_runs(throughput, series),
     latency = if (any(!is.na(latency$value))) tidy_runs(latency, series),
-    sampled = if (!is.null(sampled)) tidy_runs(sampled, series),
     series = series,
-    unlabelled = unique(unlist(lapply(inputs, `[[`, "unlabelled"))),
-    of_echo_service = all(vapply(files, is_of_echo_service, TRUE)),
-    failures = gather("failures"),
-    notes = as.character(unlist(lapply(inputs, `[[`, "notes"))),
-    files = basename(files),
-    environment = environment_beside(files[1])
+    notes = as.character(unlist(lapply(tables, `[[`, "notes")))
   )
 }
 
@@ -64,20 +99,23 @@ is_of_echo_service <- function(file) {
     all(lengths(lapply(keys, stated_in, environment = environment_beside(file))) > 0)
 }
 
-read_input <- function(text, file) {
-  samples <- read_jtl(text, file)
-  input <- if (is.null(samples)) read_table(text, file) else summarise_samples(samples, file)
-  input$throughput$measure <- NULL
-  input
-}
-
 # One spelling of each name. The first is the subject of the report, and the second its baseline.
 series_order <- function(series) {
-  series <- ifelse(tolower(series) %in% routes, tolower(series), series)
+  if (are_routes(series)) {
+    return(intersect(c(setdiff(routes, "none"), "none"), tolower(series)))
+  }
   series <- series[!duplicated(tolower(series))]
-  rank <- match(tolower(series), c("async", "penstock"), nomatch = 3)
-  others <- series[-which.min(rank + (series == "none"))]
-  c(setdiff(series, others), others[order(others == "none", others != "sync")])
+  series[order(match(tolower(series), c("async", "penstock")))]
+}
+
+file_stem <- function(file) {
+  one_line(tools::file_path_sans_ext(basename(file), compression = TRUE))
+}
+
+# "async-10-run2.jtl" is of the series async, and "old_20.jtl" of old.
+series_from_path <- function(file) {
+  name <- sub("([-_. ]+(t|r|run|threads)?[-_]?[0-9]+(t|threads)?)+$", "", file_stem(file))
+  ifelse(grepl("^(run)?[0-9]*$", name), "results", name)
 }
 
 # Runs are numbered before gaps are dropped, so that the cells of one row stay a pair.
@@ -91,11 +129,10 @@ tidy_runs <- function(runs, series) {
 
 environment_beside <- function(results) {
   file <- file.path(dirname(results), "environment.txt")
-  if (!file_test("-f", file) || !isTRUE(grepl("\\S", decode(read_bytes(file))))) {
-    return(NULL)
+  if (file_test("-f", file)) {
+    lines <- one_line(read_lines_at(file))
+    lines[lines != ""]
   }
-  lines <- one_line(strsplit(read_text(file), "\n")[[1]])
-  lines[lines != ""]
 }
 
 stated_in <- function(environment, key) {

@@ -1,11 +1,13 @@
 # The whole job, from files to report.
 
-# Returns the exit status.
-main <- function(out, baseline, percent, ...) {
+# Takes what analysis/report has checked, with "" for an option not given. Returns the exit status.
+main <- function(out, baseline, encoding, compare, tolerance, percentile, error_tolerance, ...) {
   tryCatch(
     {
-      outcome <- make_report(c(...), out, baseline, as.numeric(percent) / 100)
-      writeLines(outcome$printed, useBytes = TRUE)
+      shares <- as.numeric(c(tolerance, percentile, error_tolerance)) / 100
+      results <- read_results(c(...), encoding, compare)
+      outcome <- make_report(results, out, baseline, do.call(gates_of, as.list(shares)))
+      writeLines(one_line(outcome$printed), useBytes = TRUE)
       outcome$status
     },
     error = function(problem) {
@@ -15,21 +17,37 @@ main <- function(out, baseline, percent, ...) {
   )
 }
 
-# Writes the report, and returns the status and the lines to print. Options not given are empty.
-make_report <- function(paths, out = "", baseline = "", tolerance = NA) {
-  results <- read_results(paths)
-  report <- if (is.null(results$suite)) load_report(results$load) else suite_report(results$suite)
-  check <- if (baseline != "") against_baseline(results, baseline, tolerance)
+# Writes the report, and returns the status and the lines to print.
+make_report <- function(results, out = "", baseline = "", gates = gates_of()) {
+  report <- if (!is.null(results$suite)) {
+    suite_report(results$suite)
+  } else if (is.null(results$load$samples)) {
+    scaling_report(results$load, runs_plot(table_figures(results$load)))
+  } else {
+    sample_report(results$load)
+  }
+  check <- if (baseline != "") against_baseline(results, baseline, gates)
+  # The verdict is the finding, so it comes right below the title.
   report$blocks <- append(report$blocks, check$blocks, after = first_section(report$blocks) - 1)
+  report$blocks <- append(report$blocks, check$verdict, after = 1)
   if (out == "") out <- results$home
   write_report(report, out)
   list(
     status = max(0, check$status),
-    printed = c(report$printed, check$printed, paste("Report:", file.path(out, "report.md")))
+    printed = c(
+      report$printed, check$printed,
+      paste("Report:", file.path(out, "report.md")), paste("Page:", file.path(out, "report.html"))
+    )
   )
 }
 
 first_section <- function(blocks) which(startsWith(vapply(blocks, `[`, "", 1), "## "))[1]
+
+# An earlier report's plot or table would mislead.
+report_files <- c(
+  "throughput.png", "latency.png", "time.png", "rate.png", "rates.png", "ratios.png", "study.png",
+  "fit.csv", "statistics.csv"
+)
 
 # A report is blocks of Markdown, and tables and plots by file name.
 write_report <- function(report, out) {
@@ -37,51 +55,14 @@ write_report <- function(report, out) {
   if (!dir.exists(out) || file.access(out, 2) != 0) {
     bad_input(out, NA, "cannot write to this directory; choose another with --out")
   }
-  write_text(head(unlist(lapply(report$blocks, c, "")), -1), file.path(out, "report.md"))
+  if (file.exists(file.path(out, "report.md"))) unlink(file.path(out, report_files), expand = FALSE)
+  markdown <- head(unlist(lapply(report$blocks, c, ""), use.names = FALSE), -1)
+  write_text(markdown, file.path(out, "report.md"))
   for (name in names(report$tables)) {
     write_text(csv_lines(report$tables[[name]]), file.path(out, name))
   }
-  for (name in names(report$plots)) {
-    if (is.null(report$plots[[name]])) {
-      unlink(file.path(out, name), expand = FALSE) # An earlier report's plot would mislead.
-    } else {
-      save_plot(report$plots[[name]], file.path(out, name))
-    }
-  }
-}
-
-load_report <- function(inputs) {
-  study <- analyse(inputs)
-  overall <- study$overall
-  list(
-    blocks = markdown_report(study),
-    tables = list(fit.csv = study$fits),
-    plots = list(
-      throughput.png = throughput_plot(study),
-      latency.png = if (!is.null(study$latency)) latency_plot(study)
-    ),
-    printed = c(
-      findings(study),
-      if (!is.null(overall)) c("", overall_lines(overall), overall_reason(overall)),
-      "",
-      sprintf("Note: %s", study$notes)
-    )
-  )
-}
-
-# Adds every statistic to what read_inputs() found.
-analyse <- function(study) {
-  runs <- study$throughput
-  contenders <- setdiff(unique(runs$series), "none")
-  study$subject <- c(contenders, "none")[1]
-  study$baselines <- contenders[-1]
-  study$fits <- fit_all(runs)
-  study$speedups <- bind_rows(lapply(study$baselines, speedups, runs = runs, of = study$subject))
-  study$ceiling <- bind_rows(lapply(contenders, speedups, runs = runs, over = "none"))
-  if (length(study$baselines) == 0) {
-    study$scaling <- scaling(runs, study$subject)
-  } else {
-    study$overall <- overall(runs, study$subject, study$baselines[1])
-  }
-  study
+  plots <- Filter(Negate(is.null), report$plots)
+  images <- file.path(out, names(plots))
+  Map(save_plot, plots, images)
+  write_text(html_page(markdown, images), file.path(out, "report.html"))
 }

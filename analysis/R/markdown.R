@@ -1,15 +1,11 @@
-# report.md, section by section.
+# A load test's report.md, section by section.
 
-markdown_report <- function(study) {
+# What was `found` comes first, and where it came from last.
+load_blocks <- function(study, found, ...) {
   c(
-    list("# Throughput report"),
-    as.list(markdown_text(findings(study))),
-    list("![Throughput by threads](throughput.png)"),
-    speedup_section(rbind(study$speedups, study$scaling)),
-    overall_section(study$overall),
-    throughput_section(study$throughput),
-    fit_section(study$fits, study$throughput),
-    latency_section(study$latency),
+    list("# Load test report"),
+    as.list(markdown_text(found)),
+    ...,
     section("Environment", bullets(study$environment)),
     section("Input", bullets(c(paste("Read", and_list(study$files)), study$notes)))
   )
@@ -23,17 +19,22 @@ section <- function(title, ...) {
 
 bullets <- function(items) if (length(items) > 0) paste("-", markdown_text(items))
 
-speedup_section <- function(rows) {
-  if (!is.null(rows)) {
+over_time_section <- function(plot) {
+  if (!is.null(plot)) section("Over time", "![The figures over time](time.png)")
+}
+
+speedup_sections <- function(all) {
+  unlist(recursive = FALSE, lapply(unique(all$of), function(of) {
+    rows <- all[all$of == of, ]
     section(
-      paste("Speed-up of", markdown_text(rows$of[1])),
+      paste("Speed-up of", markdown_text(of)),
       "The ratio of mean throughputs. A difference is within noise when its interval includes 1.",
       markdown_table(left = c("over", "verdict"), list(
         over = rows$over, threads = whole(rows$threads), "speed-up" = times(rows$ratio),
         "95% interval" = interval(rows), verdict = verdict(rows)
       ))
     )
-  }
+  }))
 }
 
 overall_section <- function(overall) {
@@ -43,7 +44,8 @@ overall_section <- function(overall) {
   }
 }
 
-throughput_section <- function(runs) {
+throughput_section <- function(study) {
+  runs <- study$throughput
   counts <- sort(unique(runs$threads))
   describe <- function(threads, series) {
     values <- values_at(runs, series, threads)
@@ -56,7 +58,7 @@ throughput_section <- function(runs) {
   })
   section(
     "Throughput",
-    "Requests a second: mean \u00b1 standard deviation (runs).",
+    "Successful requests a second: mean \u00b1 standard deviation (runs).",
     markdown_table(c(list(threads = whole(counts)), columns))
   )
 }

@@ -13,17 +13,18 @@ suite_figures <- c(
 
 # Where the header of a suite's results is, or NULL. One that lacks a column is still recognised,
 # so that the error can name the column.
-suite_header <- function(text) {
+suite_header <- function(input) {
   telling <- c("suite", "case", "contender", "per_second", "ranked", "cpu_us_each")
-  bind_rows(Map(previews(text), separators, f = function(cells, separator) {
+  bind_rows(Map(input$previews, separators, f = function(cells, separator) {
     row <- which(rowSums(matrix(tolower(cells) %in% telling, nrow(cells))) >= 3)
     if (length(row) > 0) data.frame(separator, row = row[1])
   }))
 }
 
-read_suite <- function(text, file) {
-  header <- suite_header(text)[1, ]
-  cells <- split_cells(text, header$separator)
+read_suite <- function(input) {
+  file <- input$file
+  header <- suite_header(input)[1, ]
+  cells <- read_cells(input, header$separator)
   rows <- rows_below(cells, header$row)
   if (length(rows) == 0) bad_input(file, header$row, "there are no results below the header")
   colnames(cells) <- tolower(cells[header$row, ])

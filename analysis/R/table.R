@@ -4,9 +4,10 @@ threads_heading <- "^((number|no[.]?|num|#)[ _]?(of )?)?threads?([ _]?count)?( *
 series_headings <- c("series", "driver", "route", "label")
 counter_headings <- c("run", "repeat", "iteration", "trial", "round", "id", "#")
 
-read_table <- function(text, file) {
-  header <- find_header(text, file)
-  cells <- split_cells(text, header$separator)
+read_table <- function(input) {
+  file <- input$file
+  header <- find_header(input)
+  cells <- read_cells(input, header$separator)
   rows <- rows_below(cells, header$row)
   if (length(rows) == 0) bad_input(file, header$row, "there are no rows below the header")
   headings <- one_line(replace(cells[header$row, ], is.na(cells[header$row, ]), ""))
@@ -24,17 +25,17 @@ read_table <- function(text, file) {
   }
   series <- row_series(cells, roles, rows, header$row, file)
   list(
-    throughput = name_series(stack_role("throughput"), series),
+    throughput = name_series(stack_role("throughput"), series)[c("series", "threads", "value")],
     latency = name_series(stack_role("latency"), series),
     notes = table_notes(values, headings[roles == "text"], rows, file)
   )
 }
 
 # A title may hold the word "threads" too, so a heading with a number below it wins.
-find_header <- function(text, file) {
-  found <- bind_rows(Map(header_candidates, previews(text), separators))
+find_header <- function(input) {
+  found <- bind_rows(Map(header_candidates, input$previews, separators))
   if (is.null(found)) {
-    bad_input(file, 1, paste(
+    bad_input(input$file, 1, paste(
       'found no "threads" column and no JMeter results;',
       "a table needs a header such as threads,async,sync"
     ))

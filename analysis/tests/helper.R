@@ -7,15 +7,39 @@ input_file <- function(content, name = "in.csv", directory = tempfile()) {
   file
 }
 
-read_lines <- function(...) read_inputs(input_file(c(...)))
+read_load <- function(files, ...) read_results(files, ...)$load
+
+read_lines <- function(...) read_load(input_file(c(...)))
 
 study_of <- function(...) analyse(read_lines(...))
 
 expect_refusal <- function(content, message) {
-  expect_error(read_inputs(input_file(content)), paste0("in.csv", message), fixed = TRUE)
+  expect_error(read_load(input_file(content)), paste0("in.csv", message), fixed = TRUE)
 }
 
 expect_says <- function(lines, text) expect_match(lines, text, fixed = TRUE, all = FALSE)
+
+report_on <- function(files, out = tempfile(), ...) {
+  c(make_report(read_results(files, ...), out), out = out)
+}
+
+written <- function(report, name) readLines(file.path(report$out, name), encoding = "UTF-8")
+
+jtl_header <- paste0(
+  "timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,",
+  "failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect"
+)
+
+# Rows in JMeter's default columns. Samples take turns among the threads.
+csv_samples <- function(start, elapsed, label = "echo", ok = TRUE, threads = 2, message = "OK") {
+  sprintf(
+    '%.0f,%.0f,%s,%d,%s,G 1-%d,text,%s,"a, ""b""\nc",9,9,%d,%d,null,1,0,0',
+    1.7e12 + start, elapsed, label, ifelse(ok, 200, 503), message, seq_along(start) %% threads + 1,
+    tolower(ok), threads, threads
+  )
+}
+
+jtl_file <- function(..., name = "in.jtl") input_file(c(jtl_header, csv_samples(...)), name)
 
 # A table with three runs, 2% apart, around each of the given means.
 table_around <- function(threads, ...) {

@@ -23,7 +23,7 @@ verdicts <- function(new, old, tolerance = 0.1) {
 
 check <- function(new, old) {
   files <- lapply(list(new, old), function(rows) results_file(rows[names(rows) != "entry"]))
-  against_baseline(read_results(files[[1]]), files[[2]], 0.1)
+  against_baseline(read_results(files[[1]]), files[[2]])
 }
 
 test_that("noise passes, however many cases there are and however the machine swings", {

@@ -40,3 +40,24 @@ test_that("one series is compared with itself", {
 test_that("series without a common thread count are not compared", {
   expect_says(findings(study_of("threads,a,b", "1,10,", "2,,20")), "share no thread count")
 })
+
+test_that("a series called none is a ceiling only among the echo's routes", {
+  expect_match(findings_for(5, gzip = 50, none = 100), "^gzip is slower than none")
+})
+
+test_that("Penstock's pool is compared with the other pools", {
+  said <- findings_for(5, async = 400, pooled = 100, database = 300, r2dbc = 150)
+  expect_says(said, "database has 3.00 times the throughput of pooled")
+  expect_says(said, "database has 2.00 times the throughput of r2dbc")
+})
+
+test_that("a drift from run to run is reported, and noise is not", {
+  set.seed(1)
+  drift <- function(trend) {
+    rates <- rep(c(100, 500), 10) * rep(trend, each = 2) * exp(rnorm(20, 0, 0.02))
+    drift_between_runs(read_lines("threads,a", paste0(c(1, 8), ",", rates))$throughput)
+  }
+  expect_match(drift(seq(1, 0.6, length.out = 10)), "of a drifted: it fell by (3[6-9]|4[0-3])%")
+  expect_null(drift(rep(1, 10)))
+  expect_null(drift(seq(1, 1.04, length.out = 10)))
+})

@@ -1,118 +1,127 @@
-header <- paste0(
-  "timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,",
-  "failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect"
-)
-
-csv_samples <- function(start, elapsed, label = "echo", ok = "true", group = "G", threads = 2) {
-  sprintf(
-    '%.0f,%d,%s,200,OK,%s 1-%d,text,%s,"a, ""b""\nc",9,9,%d,%d,null,1,0,0',
-    1.7e12 + start, elapsed, label, group, seq_along(start) %% threads + 1, ok, threads, threads
-  )
-}
-
 # Four samples in half a second, of which the last fails.
 start <- c(0, 0, 100, 200)
 elapsed <- c(100, 200, 50, 300)
-ok <- c("true", "true", "true", "false")
+ok <- c(TRUE, TRUE, TRUE, FALSE)
 samples <- csv_samples(start, elapsed, ok = ok)
 xml <- c(
   '<?xml version="1.0" encoding="UTF-8"?>', '<testResults version="1.2">',
   sprintf(
     '<httpSample rm="a > t=\'9\'" t="%d" lt="1" ts="%.0f" s="%s" lb="echo" tn="G 1-%d"%s',
-    elapsed, 1.7e12 + start, ok, 1:2,
-    c("/>", '>\n<httpSample t="1" ts="1" s="true" lb="inner" tn="G 1-9"/>\n</httpSample>')
+    elapsed, 1.7e12 + start, tolower(ok), 1:2,
+    c("/>", '>\n  <httpSample t="1" ts="1" s="true" lb="inner" tn="G 1-9"/>\n</httpSample>')
   ),
   '<!-- <sample t="1"> -->', "</testResults>"
 )
+expected <- c(threads = 2, samples = 4, errors = 1, mean_ms = 162.5, p50_ms = 150, throughput = 8)
 
-test_that("every form of .jtl gives the same run, without its failed samples", {
-  dated <- sub("^1700000000([0-9]{3})", "2023/11/14 22:13:20.\\1", samples)
+total_of <- function(study) unlist(tail(label_statistics(study), 1)[names(expected)])
+
+stamped <- function(format) sub("^1700000000([0-9]{3})", format, samples)
+
+without_last_bytes <- function(lines, count) head(charToRaw(paste(lines, collapse = "\n")), -count)
+
+test_that("every form of .jtl gives the same figures", {
   forms <- list(
-    csv = c(header, samples), headless = samples, unordered = rev(samples), dated = dated,
-    tabs = chartr(",", "\t", c(header, samples)), xml = xml
+    csv = c(jtl_header, samples), headless = samples, unordered = rev(samples), xml = xml,
+    tabs = chartr(",", "\t", c(jtl_header, samples)), bars = chartr(",", "|", samples),
+    titled = c("Results of Monday", "", toupper(jtl_header), sub("true", "TRUE", samples), ""),
+    marked = c(paste0("\ufeff", jtl_header), samples), windows = paste0(samples, "\r"),
+    slashes = stamped("2023/11/14 22:13:20.\\1"), dashes = stamped("2023-11-14 22:13:20.\\1"),
+    zoned = stamped("2023-11-14T22:13:20.\\1+0100"), utc = stamped("2023-11-14T22:13:20.\\1Z"),
+    american = stamped("11/14/23 22:13:20.\\1"), comma = stamped('"14.11.2023 22:13:20,\\1"')
   )
   for (form in names(forms)) {
-    study <- read_lines(forms[[form]])
-    expect_equal(
-      study$throughput, data.frame(series = "echo", threads = 2, value = 6, run = 1),
-      info = form
-    )
-    expect_equal(study$latency$value, c(100, 200, 200, 200), info = form)
-    expect_says(findings(analyse(study)), "neither throughput nor latency: 1 of echo")
+    expect_equal(total_of(read_lines(forms[[form]])), expected, info = form)
   }
 })
 
-test_that("files of several megabytes are read to the end", {
-  padding <- strrep("\u00e5", 2e6)
-  expect_equal(read_lines(append(xml, sprintf("<!-- %s -->", padding), 3))$throughput$value, 6)
-  expect_equal(read_lines(samples[1], sub("null", padding, samples[-1]))$throughput$value, 6)
+test_that("a change of zone within a file does not change its length", {
+  rows <- paste0("2023-10-29T02:", c("59:59.000+0200", "00:00.000+0100"), ",1000,true")
+  expect_equal(total_of(read_lines("timeStamp,elapsed,success", rows))[["throughput"]], 1)
 })
 
-test_that("thread counts stand in for thread names", {
-  study <- read_lines("timeStamp,elapsed,success,allThreads", "1700000000000,500,true,8")
-  expect_equal(study$throughput, data.frame(series = "in", threads = 8, value = 2, run = 1))
+test_that("a folder and a .gz are read", {
+  folder <- dirname(input_file(c("user,password", "a,b"), "users.csv"))
+  packed <- gzfile(file.path(folder, "one.jtl.gz"), "w")
+  writeLines(c(jtl_header, samples), packed)
+  close(packed)
+  expect_equal(total_of(read_load(folder)), expected)
+  input_file(xml, "two.xml", folder)
+  expect_equal(total_of(read_load(folder)), expected * c(1, 2, 2, 1, 1, 1))
 })
 
-test_that("labels, or else file names, name the series", {
-  series <- function(label, file = "x.jtl") sample_series(label, file)
-  expect_equal(series(c("GET /async/1", "/async/2", "login")), c("async", "async", "login"))
-  expect_equal(series(c("/a/sync/1", "/b/sync/2")), c("/a/sync/1", "/b/sync/2"))
-  expect_equal(series("HTTP Request", "old_20-run2.jtl"), "old")
-  expect_equal(series("echo", "10-sync.jtl"), "sync")
-  expect_equal(series("pooled", "sync.jtl"), "pooled")
+test_that("a file that is still being written is read up to its last whole sample", {
+  last <- csv_samples(9000, 7)
+  # Cut in the last columns, within the quoted message, and in the timestamp.
+  for (missing in c(12, 22, nchar(last) - 5)) {
+    study <- read_load(input_file(without_last_bytes(c(jtl_header, samples, last), missing)))
+    expect_equal(total_of(study), expected, info = missing)
+    expect_says(study$notes, "the last row, 6, is half written")
+  }
+  for (ending in c("", '<httpSample t="7" ts="17', '<httpSample t="7">\n  <httpSample t="1"/>')) {
+    study <- read_lines(xml[1:6], ending)
+    expect_equal(total_of(study), expected, info = ending)
+    expect_says(study$notes, "the XML is unfinished")
+  }
+})
+
+test_that("labels stay as they are", {
+  labels <- c("GET /async/1", "HTTP Request", "Home", "home", '"say ""hi"", twice"', "NA", "007")
+  study <- read_load(jtl_file(1:7, 5, labels, name = "sync-10.jtl"))
+  expect_equal(label_statistics(study)$label, c(replace(labels, 5, 'say "hi", twice'), "Total"))
   escaped <- gsub("echo", "&lt;&#229;&#x1F600;&amp;lt;", xml, fixed = TRUE)
-  expect_equal(read_lines(escaped)$series, "<\u00e5\U0001F600&lt;")
+  expect_equal(levels(read_lines(escaped)$samples$label), "<\u00e5\U0001F600&lt;")
 })
 
-test_that("runs appended to one file stay apart", {
-  study <- read_lines(header, samples, header, csv_samples(60000 + start, elapsed, threads = 4))
-  expect_equal(study$throughput$threads, c(2, 4))
-  expect_equal(study$throughput$value, c(6, 8))
-  expect_says(study$notes, "divide echo into 2 runs")
+test_that("XML declares its encoding, and CSV needs it named", {
+  label <- "P\u0142atno\u015b\u0107"
+  in_latin2 <- function(lines) {
+    text <- paste0(gsub("echo", label, lines), "\n", collapse = "")
+    input_file(iconv(text, "UTF-8", "ISO-8859-2", toRaw = TRUE)[[1]])
+  }
+  declared <- in_latin2(sub("UTF-8", "ISO-8859-2", xml))
+  expect_equal(levels(read_load(declared)$samples$label), label)
+  for (file in c(declared, in_latin2(xml), in_latin2(samples))) {
+    expect_equal(levels(read_load(file, "ISO-8859-2")$samples$label), label)
+  }
+  expect_error(read_load(in_latin2(xml)), "not UTF-8 text.*--encoding")
+  expect_error(read_load(in_latin2(samples)), "row 1: this is not UTF-8 text.*--encoding")
 })
 
-test_that("thread groups are runs when they take turns, and one run when they overlap", {
-  after <- function(offset) read_lines(samples, csv_samples(offset + start, elapsed, group = "H"))
-  expect_equal(after(500)$throughput$value, c(6, 8))
-  expect_equal(after(0)$throughput[c("threads", "value")], data.frame(threads = 4, value = 14))
-})
-
-test_that("think time does not end a run", {
-  expect_equal(read_lines(csv_samples(0:3 * 3000, 1000, threads = 1))$throughput$value, 0.4)
-})
-
-test_that("a redirect is not a request of its own", {
-  study <- read_lines(csv_samples(c(0, 0, 40), 100, c("a", "a-0", "a-1"), threads = 1))
-  expect_equal(study$throughput$value, 10)
-  expect_says(study$notes, "left out 2 sub-samples")
-})
-
-test_that("a numbered step that follows its namesake at once is no sub-sample", {
-  study <- read_lines(csv_samples(c(0, 100), 100, c("login", "login-2"), threads = 1))
-  expect_equal(study$series, c("login", "login-2"))
-})
-
-test_that("a long ramp-up is pointed out", {
-  rows <- sprintf("170000000000%d,5,true,%d", 1:3, c(1, 2, 9))
-  study <- read_lines("timeStamp,elapsed,success,allThreads", rows)
-  expect_says(study$notes, "fewer than its 9 threads were active")
-  in_turn <- gsub(",4,4,", ",1,1,", csv_samples(0:3 * 100, 100, threads = 4))
-  expect_says(read_lines(in_turn)$notes, "fewer than its 4 threads were active")
+test_that("a file above the limits is refused before it is read", {
+  sized <- function(lines, bytes) {
+    file <- input_file(lines)
+    connection <- file(file, "r+b")
+    on.exit(close(connection))
+    seek(connection, bytes, rw = "write")
+    writeBin(as.raw(10), connection)
+    file
+  }
+  rows <- c("timeStamp,elapsed,success", rep("1700000000000,5,true", 300))
+  expect_error(read_load(sized(rows, 5e8)), "24,000,000 samples are above the limit of 20,000,000")
+  expect_error(read_load(sized(rows, 4.1e9)), "above the limit of 4,000 MB")
+  expect_error(read_load(sized(rep(xml, 30), 2e8)), "limit of 100 MB; let JMeter save CSV")
 })
 
 test_that("bad .jtl files are refused with the file, the row and the cause", {
-  expect_refusal(header, ", row 1: this JMeter file has no samples")
-  expect_refusal(c(header, samples, "1700000000300,12,ec"), ", row 6: 3 cells where 17")
-  expect_refusal(c(header, csv_samples(0, 5, ok = "false")), ", row 2: every sample of this run")
-  expect_refusal(c(header, csv_samples(0, 5, ok = "ja")), ', row 2: success is "ja"')
-  expect_refusal(c(header, csv_samples(0, -5)), ', row 2: elapsed is "-5"')
-  expect_refusal(c(header, csv_samples(0, 0)), ', row 2: this run of "echo" took under')
-  expect_refusal(c(header, sub("^[0-9]+", "1.7E+12", samples)), ', row 2: timestamp is "1.7E+12"')
+  refused <- function(rows, message) expect_refusal(c(jtl_header, rows), message)
+  refused(NULL, ", row 1: this JMeter file has no samples")
+  refused(c(samples[1], "1700000000300,12,ec", samples), ", row 3: success is missing")
+  refused(sub("true", "ja", samples), ', row 2: success is "ja"')
+  refused(csv_samples(0, -5), ', row 2: elapsed is "-5"')
+  refused(sub(",100,", ",1.234,", samples), ', row 2: elapsed is "1.234", not whole')
+  refused(sub(",100,", ',"1,234",', samples), ', row 2: "1,234" could mean 1234 or 1.234')
+  refused(sub("^[0-9]+", "1.7E+12", samples), ', row 2: timestamp is "1.7E+12"')
+  refused(sub("^1700", "1", samples), ', row 2: timestamp is "1000000000"')
   expect_refusal(c("timeStamp,elapsed", "1,2"), ", row 2: success is missing")
-  expect_refusal(c("timeStamp,elapsed,success", "1,2,true"), ", row 2: no thread name")
   expect_refusal(c("timeStamp,elapsed,success,SampleCount", "1,2,true,9"), ", row 2: the row sums")
-  expect_refusal(xml[1:3], ", row 3: the XML ends before")
+  expect_refusal(
+    c("timeStamp,elapsed,success", "01/02/24 23:59:59,2,true", "01/03/24 00:00:01,2,true"),
+    ': "01/02/24 23:59:59" could start with the day or the month'
+  )
   expect_refusal(xml[c(1, 2, 8)], ", row 1: this JMeter file has no samples")
-  expect_refusal(sub("</httpSample>", "", xml), ", row 4: the sample's XML tags do not pair up")
-  expect_refusal(sub('t="50"', 't="x"', xml), ', row 7: elapsed is "x"')
+  expect_refusal(sub("</httpSample>", "", xml), ": the XML is damaged")
+  expect_refusal(sub('t="50"', 't="x"', xml), ', row 3: elapsed is "x"')
+  table <- input_file(c("threads,a", "1,2"))
+  expect_error(read_load(c(input_file(xml), table)), "a table cannot be pooled with JMeter's")
 })

@@ -15,8 +15,10 @@ plan_file <- function(steps, runs = 3, pace = 0, loops = 30, threads = 2, failin
       1.7e12 + run * 1e7 + start, elapsed, names(steps), thread, tolower(ok)
     )
   }
-  rows <- unlist(Map(thread_rows, rep(seq_len(runs), each = threads), seq_len(threads)))
-  input_file(c("timeStamp,elapsed,label,threadName,success", rows), name)
+  run_rows <- function(run) {
+    c("timeStamp,elapsed,label,threadName,success", unlist(Map(thread_rows, run, seq_len(threads))))
+  }
+  input_file(unlist(lapply(seq_len(runs), run_rows)), name)
 }
 
 table_file <- function(...) input_file(table_around(c(5, 50), ...))
@@ -43,8 +45,8 @@ echo_folder <- function(speed = 1, ...) {
   folder
 }
 
-expect_outcome <- function(new, old, status, texts = character()) {
-  result <- against_baseline(read_results(new), old, 0.1)
+expect_outcome <- function(new, old, status, texts = character(), ...) {
+  result <- against_baseline(read_results(new), old, gates_of(...))
   expect_equal(result$status, status)
   for (text in texts) expect_says(result$printed, text)
   invisible(result$printed)
@@ -137,7 +139,7 @@ test_that("a series that is new is named, and one that has vanished does not pas
 test_that("samples without a label are compared whatever their files are called", {
   unlabelled <- function(ms, name) plan_file(c("HTTP Request" = ms), name = name)
   old <- unlabelled(100, "before.jtl")
-  expect_outcome(unlabelled(300, "after.jtl"), old, 3, "2 threads, after: slower")
+  expect_outcome(unlabelled(300, "after.jtl"), old, 3, "2 threads, HTTP Request: slower")
   expect_outcome(unlabelled(100, "after.jtl"), old, 0)
 })
 
@@ -163,6 +165,43 @@ test_that("the echo service's other routes are yardsticks while they are the sam
   expect_outcome(delayed, old, 4, "5 threads, async: other delay")
 })
 
+test_that("a percentile is judged when it is named", {
+  tail_of <- function(ms) jtl_file(0:1199 * 1000, rep(c(rep(100, 49), ms), 24))
+  expect_outcome(tail_of(400), tail_of(150), 0)
+  expect_outcome(tail_of(400), tail_of(150), 3, "echo (p99 time): slower", percentile = 0.99)
+  expect_outcome(tail_of(400), tail_of(150), 0, percentile = 0.9)
+
+  slower_tail <- echo_folder()
+  latency <- read.csv(file.path(slower_tail, "latency.csv"))
+  latency$p99_ms[latency$series == "async"] <- 800
+  writeLines(csv_lines(latency), file.path(slower_tail, "latency.csv"))
+  expect_outcome(slower_tail, echo_folder(), 0)
+  expect_outcome(slower_tail, echo_folder(), 3, "async (p99 time): slower", percentile = 0.99)
+  expect_error(expect_outcome(slower_tail, echo_folder(), 0, percentile = 0.95), "no column p95_ms")
+})
+
+test_that("an error rate may rise as far as its tolerance", {
+  failing <- function(every) jtl_file(0:2999 * 100, 50, ok = 1:3000 %% every != 0)
+  expect_outcome(failing(20), failing(100), 0, "still fails")
+  expect_outcome(
+    failing(20), failing(100), 3, "error rate, echo: fails more, from 1% to 5%.",
+    error_tolerance = 0.01
+  )
+  expect_outcome(failing(20), failing(100), 0, error_tolerance = 0.05)
+  expect_outcome(failing(1000), failing(9999), 3, "newly fails")
+  expect_outcome(failing(1000), failing(9999), 0, error_tolerance = 0.01)
+  expect_outcome(failing(1), failing(9999), 3, "newly fails")
+  expect_outcome(failing(1), failing(9999), 3, "fails more", error_tolerance = 0.01)
+  expect_error(
+    expect_outcome(echo_folder(), echo_folder(), 0, error_tolerance = 0.01), "count errors"
+  )
+})
+
+test_that("a pause in both runs does not hide that they are alike", {
+  paused <- function() jtl_file(0:59 * 100 + rep(0:2, each = 20) * 60000, 100, threads = 1)
+  expect_outcome(paused(), paused(), 0)
+})
+
 test_that("the command judges load tests, and its statuses differ", {
   old <- echo_folder()
   slower <- echo_folder(1.5 * c(0.7, 1, 1, 1))
@@ -171,7 +210,7 @@ test_that("the command judges load tests, and its statuses differ", {
 
   expect_equal(result$status, 3)
   expect_says(result$output, "50 threads, async: slower, at 0.")
-  expect_says(readLines(file.path(slower, "report.md")), "Regression in 3 of 3 comparisons.")
+  expect_equal(readLines(file.path(slower, "report.md"))[3], "Regression in 3 of 3 comparisons.")
   expect_equal(run_report(slower, "--baseline", old, "--tolerance=40%")$status, 0)
   expect_equal(run_report(old, "--baseline", old)$status, 1)
   expect_equal(run_report(old, "--baseline", slower, "--tolerance", "ten")$status, 2)

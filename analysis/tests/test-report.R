@@ -12,7 +12,9 @@ test_that("the command works from anywhere, with odd paths, in the C locale", {
 
   expect_equal(result[c("status", "errors")], list(status = 0, errors = character()))
   expect_equal(result$output[3:4], c("slope of async on bl\u00e5: 1.500", "ratio of means: 1.500"))
-  expect_setequal(dir(out), c("report.md", "throughput.png", "latency.png", "fit.csv"))
+  expect_setequal(
+    dir(out), c("report.md", "report.html", "throughput.png", "latency.png", "time.png", "fit.csv")
+  )
   report <- readLines(file.path(out, "report.md"), encoding = "UTF-8")
   expect_match(report[3], "^async has 1.50 times the throughput of bl\u00e5 at 40 threads")
   expect_says(report, "| bl\u00e5 | 40 | 1.50 | 1.43 to 1.57 | faster |")
@@ -31,7 +33,7 @@ test_that("bad input gets one line and writes nothing", {
   expect_length(result$errors, 1)
   expect_says(result$errors, paste0("report: ", file, ', row 2: "two lines" in column "a"'))
   expect_false(file.exists(out))
-  expect_error(make_report(input_file(rates), file), "cannot write to this directory")
+  expect_error(report_on(input_file(rates), file), "cannot write to this directory")
 })
 
 test_that("the command explains its usage", {
@@ -39,6 +41,8 @@ test_that("the command explains its usage", {
   expect_equal(run_report()$status, 2)
   expect_says(run_report("a.csv", "--out")$errors, "--out needs a value")
   expect_says(run_report("a.csv", "--fast")$errors, "unknown option --fast")
+  expect_says(run_report("a.csv", "--compare", "all")$errors, "takes labels or files")
+  expect_says(run_report("a.csv", "--percentile=99")$errors, "--percentile needs --baseline")
 })
 
 test_that("the thinnest inputs make a report without a warning", {
@@ -53,7 +57,7 @@ test_that("the thinnest inputs make a report without a warning", {
   )
   for (table in tables) {
     out <- tempfile()
-    expect_silent(printed <- make_report(input_file(table), out)$printed)
+    expect_silent(printed <- report_on(input_file(table), out)$printed)
     written <- readLines(file.path(out, "report.md"))
     expect_false(any(grepl("\\b(NA|NaN|Inf)\\b", c(printed, written))))
     expect_gt(file.size(file.path(out, "throughput.png")), 5000)
@@ -62,7 +66,8 @@ test_that("the thinnest inputs make a report without a warning", {
 
 test_that("an earlier latency plot does not outlive its report", {
   stale <- input_file("old", "latency.png")
-  make_report(input_file(rates), dirname(stale))
+  input_file("old", "report.md", dirname(stale))
+  report_on(input_file(rates), dirname(stale))
   expect_false(file.exists(stale))
 })
 
@@ -97,8 +102,33 @@ test_that("series names stay text", {
     )
   )
   study <- study_of('threads,"=SUM(1,""2"")",<i>%s|', "1,10,20", "2,20,30")
-  expect_false(any(grepl("<i>|%s[|]", unlist(markdown_report(study)))))
+  expect_false(any(grepl("<i>|%s[|]", unlist(scaling_report(study, NULL)$blocks))))
   expect_equal(
     unique(read.csv(text = csv_lines(study$fits))$series), c("'=SUM(1,\"2\")", "<i>%s|")
   )
+})
+
+test_that("the page needs no other file, opens with the finding, and keeps labels as text", {
+  labels <- c("<script>alert(1)</script>", "![x](time.png)", "a|b &amp; *c*", "<img src=x>")
+  report <- report_on(jtl_file(0:39 * 100, 50, labels))
+  page <- xml2::read_html(file.path(report$out, "report.html"))
+  find <- function(path) xml2::xml_find_all(page, path)
+
+  expect_equal(xml2::xml_text(find("//h1/following-sibling::*[1]")), report$printed[1])
+  expect_equal(xml2::xml_text(find("//table[1]/tbody/tr/td[1]")), c(labels, "Total"))
+  expect_length(find("//script | //link | //a | //em"), 0)
+  images <- xml2::xml_attr(find("//img"), "src")
+  expect_length(images, 1)
+  expect_equal(
+    base64enc::base64decode(sub("data:image/png;base64,", "", images, fixed = TRUE)),
+    read_bytes(file.path(report$out, "time.png"))
+  )
+})
+
+test_that("a fit that explains little is not drawn", {
+  study <- study_of(table_around(counts, good = 30 * counts, erratic = c(900, 100, 950, 300)))
+  curves <- fitted_curves(study$fits, study$throughput)
+  expect_equal(unique(curves$series), "good")
+  expect_says(plot_subtitle(study, curves), "No curve for erratic")
+  expect_match(plot_title(study), "95%\\sinterval")
 })

@@ -17,9 +17,11 @@ test_that("a directory gets its report and plots, with every kind of outcome", {
   rows <- with_problem(rows, "broken", "penstock-database", "hung")
   directory <- dirname(results_file(rows))
 
-  expect_silent(printed <- make_report(directory)$printed)
+  expect_silent(printed <- report_on(directory, "")$printed)
 
-  expect_setequal(dir(directory), c("results.csv", "report.md", "rates.png", "ratios.png"))
+  expect_setequal(
+    dir(directory), c("results.csv", "report.md", "report.html", "rates.png", "ratios.png")
+  )
   expect_says(printed, "against the best peer, Penstock's fastest is ahead in 2 and behind in 1.")
   report <- readLines(file.path(directory, "report.md"), encoding = "UTF-8")
   expect_says(report, "- Machine: Test CPU, 2 cores")
@@ -78,7 +80,7 @@ test_that("a damaged file is refused with its row and the cause", {
   refused(changed("factors", "big"), "row 3: factors look like")
   refused(changed("suite", "tls"), "row 3: suite \"tls\" follows")
   expect_error(read_results(c(results_file(rows), results_file(rows))), "cannot be pooled")
-  expect_error(read_results(dirname(input_file("x"))), "has no results.csv or throughput.csv")
+  expect_error(read_results(dirname(input_file("x"))), "has no results.csv, throughput.csv or")
 })
 
 test_that("thin results of any suite make a report without a warning", {
@@ -91,7 +93,7 @@ test_that("thin results of any suite make a report without a warning", {
       expect_false(any(grepl("\\b(NA|NaN|Inf)\\b", lines)))
     }
   }
-  expect_silent(printed <- make_report(results_file(transform(one_turn, suite = "echo")))$printed)
+  expect_silent(printed <- report_on(results_file(transform(one_turn, suite = "echo")))$printed)
   expect_says(printed, "has 0.5")
   expect_says(printed, "noise unknown")
 })

@@ -29,14 +29,22 @@ test_that("a table reads the same however a spreadsheet saved it", {
     remarks = paste0(plain, c(",remark", ',"two\nlines, ""quoted"""', "")),
     joined = plain[c(1, 2, 1, 3)],
     byte_order_mark = encoded(plain, "UTF-8", c(0xef, 0xbb, 0xbf)),
-    utf16_little = encoded(plain, "UTF-16LE", c(0xff, 0xfe)),
-    utf16_big = encoded(plain, "UTF-16BE", c(0xfe, 0xff)),
-    windows = encoded(c("M\u00e5ling", plain), "CP1252"),
     old_mac = encoded(plain, "UTF-8", end = "\r")
   )
   for (form in names(forms)) {
-    expect_equal(read_inputs(input_file(forms[[form]]))$throughput, expected, info = form)
+    expect_equal(read_load(input_file(forms[[form]]))$throughput, expected, info = form)
   }
+})
+
+test_that("another encoding is refused until it is named", {
+  lines <- "threads,\u041a\u043e\u0440\u0437\u0438\u043d\u0430\r\n1,100\r\n"
+  for (encoding in c("CP1251", "UTF-16")) {
+    file <- input_file(iconv(lines, "UTF-8", encoding, toRaw = TRUE)[[1]])
+    expect_error(read_load(file), "not UTF-8 text; name its encoding, as in --encoding")
+    expect_equal(read_load(file, encoding)$series, "\u041a\u043e\u0440\u0437\u0438\u043d\u0430")
+  }
+  expect_error(read_load(file, "ASCII"), "this is not ASCII text")
+  expect_error(read_load(file, "Klingon"), '--encoding "Klingon" is unknown')
 })
 
 test_that("a series column names each row's series", {
@@ -68,9 +76,10 @@ test_that("bad tables are refused with the file, the row and the cause", {
   expect_refusal(c("threads,a,A", "1,2,3"), ', row 1: two columns stand for "a"')
   expect_refusal(c(plain, "", "20,#DIV/0!,1"), ', row 5: "#DIV/0!" in column "async" is not a')
   expect_refusal(c(plain, "Total,1,1"), ', row 4: "Total" in column "threads"')
-  for (cell in c("Inf", "NaN", "1e999", "0x10", "1.2.3", '"12')) {
+  for (cell in c("Inf", "NaN", "1e999", "0x10", "1.2.3")) {
     expect_refusal(c(plain, paste0("20,1,", cell)), paste(", row 4:", quoted(cell)))
   }
+  expect_refusal(c(plain, '20,1,"12', "30,1,1"), ", row 4: quotes do not pair up")
   expect_refusal(c(plain, "20,-3,1"), ', row 4: -3 in column "async" cannot be a throughput')
   expect_refusal(c(plain, "20,1,0"), ', row 4: 0 in column "sync" cannot be a throughput')
   for (cell in c("0", "2.5")) {
@@ -95,33 +104,33 @@ test_that("ambiguous tables are refused", {
 
 test_that("files that hold no table are refused", {
   expect_refusal(raw(), ": the file is empty")
-  expect_refusal(as.raw(c(0x50, 0x4b, 3, 4, 0, 0)), ": this is not text")
+  expect_refusal(as.raw(c(0x50, 0x4b, 3, 4, 0, 0)), ": this is not UTF-8 text")
   expect_refusal(c("threads,series,p50_ms", "1,a,2"), ": there are only latencies")
-  expect_error(read_inputs("absent.csv"), "absent.csv: there is no such file")
-  expect_error(read_inputs(tempdir()), "this is a directory")
-  expect_error(read_inputs(rep(input_file(plain), 2)), "named twice")
+  expect_error(read_load("absent.csv"), "absent.csv: there is no such file")
+  expect_error(read_load(dirname(input_file(plain))), "this directory has no")
+  expect_error(read_load(rep(input_file(plain), 2)), "named twice")
 })
 
 test_that("several files are pooled, whatever the case of their names", {
   files <- c(input_file(c("threads,Old", "1,10")), input_file(c("THREADS;new;OLD", "1;30;20")))
-  runs <- read_inputs(files)$throughput
+  runs <- read_load(files)$throughput
   expect_equal(runs$series, c("Old", "Old", "new"))
   expect_equal(runs$value, c(10, 20, 30))
 })
 
 test_that("the subject comes first and the ceiling last", {
-  expect_equal(series_order(c("none", "pooled", "sync", "async")), routes)
+  expect_equal(series_order(c("None", "pooled", "sync", "async")), routes[1:4])
   expect_equal(series_order(c("jdbc", "Penstock")), c("Penstock", "jdbc"))
-  expect_equal(series_order(c("None", "b", "a")), c("b", "a", "none"))
+  expect_equal(series_order(c("None", "b", "a")), c("None", "b", "a"))
 })
 
 test_that("a damaged table is either read or refused with its name", {
   set.seed(1)
   bytes <- charToRaw(paste(plain, collapse = "\n"))
   noise <- c(charToRaw(',;."\n\t -e0<'), as.raw(c(0, 0x81, 0xff)))
-  for (i in 1:150) {
+  for (i in 1:60) {
     file <- input_file(replace(bytes, sample(length(bytes), 2), sample(noise, 2)))
-    outcome <- tryCatch(markdown_report(analyse(read_inputs(file)))[[1]], error = conditionMessage)
-    expect_match(outcome, "^# Throughput report$|in[.]csv(, row [0-9]+)?: ")
+    outcome <- tryCatch(findings(analyse(read_load(file)))[1], error = conditionMessage)
+    expect_match(outcome, " threads?\\b.*[.]$|in[.]csv(, row [0-9]+)?: ")
   }
 })

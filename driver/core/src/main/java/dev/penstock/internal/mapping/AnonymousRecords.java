@@ -18,6 +18,7 @@ import dev.penstock.internal.codec.string.HstoreCodec;
 import dev.penstock.internal.codec.string.TextCodec;
 import dev.penstock.internal.mapping.reflect.JavaTypes;
 import dev.penstock.internal.mapping.reflect.MappedClass;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Range;
 import java.lang.reflect.Type;
@@ -66,9 +67,17 @@ final class AnonymousRecords {
     if (raw.isEnum() || raw == Boolean.class || Number.class.isAssignableFrom(raw)) {
       return Converters.of(field.settings.builtIn.get(Oids.TEXT), target);
     }
+    Wrapper wrapper = Wrapper.of(raw);
+    // The text of a String may look like a row's, so only other scalars are told from one.
+    boolean wrapsScalar =
+        wrapper != null
+            && DefaultTypes.ofClass(JavaTypes.raw(wrapper.valueType(target))) != Oids.INFERRED;
     // Chosen with each value, which also lets a record have a component of its own class.
     return value -> {
       String text = (String) value;
+      if (wrapper != null && wrapsScalar && !text.startsWith("(") && !text.startsWith("{")) {
+        return Wrappers.reader(wrapper, field, target).convert(text);
+      }
       PgType type = guess(field, target, text);
       if (CanonicalText.rulesOut(type, text)
           || (type.oid == Oids.INTERVAL && !INTERVAL.matcher(text).matches())) {

@@ -4,7 +4,9 @@ import dev.penstock.internal.codec.DefaultTypes;
 import dev.penstock.internal.codec.RangeValue;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.mapping.reflect.JavaTypes;
 import dev.penstock.internal.mapping.reflect.MappedClass;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
@@ -13,6 +15,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -141,12 +144,16 @@ final class ArgumentCopier {
           ArgumentSnapshot.open(Objects.requireNonNull(copy(bounded.elements()))),
           bounded.lowerBounds());
     }
-    return MappedClass.isMapped(type) && type != Json.class
-        ? copyStruct(value)
-        : new ArgumentSnapshot.Opaque();
+    if (MappedClass.isSendable(type) && type != Json.class) {
+      return copyMembers(value);
+    }
+    Wrapper wrapper = Wrapper.of(type);
+    return wrapper == null
+        ? new ArgumentSnapshot.Opaque()
+        : new ArgumentSnapshot.Members(Collections.singletonList(copy(wrapper.unwrap(value))));
   }
 
-  private Object copyStruct(Object value) {
+  private Object copyMembers(Object value) {
     MappedClass mapped = MappedClass.of(value.getClass());
     List<@Nullable Object> members = new ArrayList<>();
     for (int i = 0; i < mapped.members.size(); i++) {
@@ -185,17 +192,15 @@ final class ArgumentCopier {
     } else if (copy instanceof Object[] array) {
       return hasNoSnapshots(Arrays.asList(array));
     } else if (copy instanceof Collection<?> items) {
-      return isFromJdk(value) && hasNoSnapshots(items);
+      return JavaTypes.isFromJdk(value.getClass()) && hasNoSnapshots(items);
     } else if (copy instanceof Map<?, ?> map) {
-      return isFromJdk(value) && hasNoSnapshots(map.keySet()) && hasNoSnapshots(map.values());
+      return JavaTypes.isFromJdk(value.getClass())
+          && hasNoSnapshots(map.keySet())
+          && hasNoSnapshots(map.values());
     }
     return !(copy instanceof ArgumentSnapshot.Opaque
         || copy instanceof RangeValue
         || copy instanceof ArgumentSnapshot.Members);
-  }
-
-  private static boolean isFromJdk(Object value) {
-    return value.getClass().getName().startsWith("java.");
   }
 
   private static boolean hasNoSnapshots(Collection<?> items) {

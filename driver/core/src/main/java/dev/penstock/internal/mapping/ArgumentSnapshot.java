@@ -33,8 +33,12 @@ record ArgumentSnapshot(
   /** A member's value in an object of a mapped class, or in a snapshot of one. */
   static @Nullable Object member(MappedClass mapped, Object owner, int index) {
     return owner instanceof ArgumentSnapshot snapshot
-        ? ((Members) snapshot.content.get()).values().get(index)
+        ? snapshot.members().get(index)
         : mapped.get(owner, index);
+  }
+
+  List<@Nullable Object> members() {
+    return ((Members) content.get()).values();
   }
 
   /** Fails now if no type of the server's could take it. */

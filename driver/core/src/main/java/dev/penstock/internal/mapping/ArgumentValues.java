@@ -16,6 +16,7 @@ import dev.penstock.internal.codec.base.ScalarCodec;
 import dev.penstock.internal.codec.string.EnumCodec;
 import dev.penstock.internal.codec.string.JsonTextCodec;
 import dev.penstock.internal.codec.string.TextCodec;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
 import java.util.ArrayList;
@@ -42,6 +43,10 @@ final class ArgumentValues {
     } else if (type.codec instanceof JsonTextCodec
         || ArgumentSnapshot.classOf(argument) == Json.class) {
       return type.literal(JsonMapping.of(argument, type.settings));
+    }
+    Wrapper wrapper = Wrappers.find(type, ArgumentSnapshot.classOf(argument));
+    if (wrapper != null) {
+      return of(type, Wrappers.unwrap(wrapper, argument));
     }
     Object content = ArgumentSnapshot.open(argument);
     return type.codec instanceof ScalarCodec<?> scalar

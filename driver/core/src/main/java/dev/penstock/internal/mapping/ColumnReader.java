@@ -11,7 +11,7 @@ import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column as one Java type, with short cuts for the commonest pairs. */
-final class ColumnReader {
+final class ColumnReader implements MemberReader {
   private final ResultColumn column;
   private final ValueMapper target;
 
@@ -37,12 +37,13 @@ final class ColumnReader {
     isLong = primitive == Primitive.LONG && boxed == Long.class;
   }
 
-  /** Whether the value at an offset is just this primitive, in binary, and not NULL. */
-  boolean holds(Primitive wanted, byte[] data, int offset) {
+  @Override
+  public boolean holds(Primitive wanted, byte[] data, int offset) {
     return primitive == wanted && Bytes.int32(data, offset) == wanted.width;
   }
 
-  @Nullable Object read(byte[] data, int offset, long rowNumber) {
+  @Override
+  public @Nullable Object read(byte[] data, int offset, long rowNumber) {
     int length = Bytes.int32(data, offset);
     if (isString && length >= 0) {
       return new String(data, offset + 4, length, UTF_8);

@@ -43,7 +43,7 @@ final class Composites {
   /** Makes objects of Object[]s, each with a value of the given type for each member. */
   static Converter byPosition(Type target, IntFunction<PgType> types) {
     MappedClass mapped = MappedClass.of(JavaTypes.raw(target));
-    Function<Object, Object> factory = mapped.factory();
+    Function<@Nullable Object[], Object> factory = mapped.factory().fromArray();
     ValueMapper[] mappers = new ValueMapper[mapped.members.size()];
     Arrays.setAll(
         mappers,
@@ -66,7 +66,7 @@ final class Composites {
   /** The attributes' values, in order. */
   static @Nullable Object[] toValue(CompositeCodec codec, Object argument) {
     Class<?> javaType = ArgumentSnapshot.classOf(argument);
-    if (!MappedClass.isMapped(javaType)) {
+    if (!MappedClass.isSendable(javaType)) {
       throw new ConversionException(
           "the SQL expects a composite value", "Pass a record, or a class with @SqlStruct");
     }

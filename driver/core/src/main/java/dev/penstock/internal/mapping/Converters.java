@@ -19,6 +19,7 @@ import dev.penstock.internal.codec.string.JsonTextCodec;
 import dev.penstock.internal.codec.string.TextCodec;
 import dev.penstock.internal.mapping.reflect.JavaTypes;
 import dev.penstock.internal.mapping.reflect.MappedClass;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.Range;
 import java.lang.reflect.Type;
 import java.util.HexFormat;
@@ -47,8 +48,11 @@ final class Converters {
 
   private static Converter builtIn(PgType type, Type target, Class<?> raw) {
     Codec<?> codec = type.codec;
+    Wrapper wrapper = Wrappers.find(type, raw);
     if (raw == String.class || raw == CharSequence.class) {
       return type::format;
+    } else if (wrapper != null && !(codec instanceof AnonymousRecords.FieldCodec)) {
+      return Wrappers.reader(wrapper, type, target);
     } else if (codec instanceof JsonTextCodec) {
       return JsonMapping.reader(target, type.settings);
     } else if (codec instanceof ArrayCodec array) {
@@ -58,7 +62,7 @@ final class Converters {
     } else if (codec instanceof RangeCodec range && raw == Range.class) {
       Converter bounds = of(range.subtype, JavaTypes.argument(target, Range.class, 0));
       return value -> ((RangeValue) value).map(bounds::convert).toRange();
-    } else if (codec instanceof CompositeCodec composite && MappedClass.isMapped(raw)) {
+    } else if (codec instanceof CompositeCodec composite && MappedClass.isReadable(raw)) {
       return Composites.reader(composite, target);
     } else if (codec instanceof ContainerCodec<?>) {
       throw ConversionException.unrelated();
@@ -66,7 +70,7 @@ final class Converters {
       return hstore(type.settings.builtIn.get(Oids.TEXT), target);
     } else if (codec instanceof AnonymousRecords.FieldCodec) {
       return AnonymousRecords.field(type, target);
-    } else if (type.oid == Oids.RECORD && MappedClass.isMapped(raw)) {
+    } else if (type.oid == Oids.RECORD && MappedClass.isSendable(raw)) {
       return AnonymousRecords.reader(type.settings, target);
     }
     return scalar(type, raw);

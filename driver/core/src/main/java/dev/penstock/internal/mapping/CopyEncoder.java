@@ -7,6 +7,7 @@ import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.codec.string.TextCodec;
 import dev.penstock.internal.mapping.reflect.JavaTypes;
 import dev.penstock.internal.mapping.reflect.MappedClass;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.internal.wire.WireBuffer;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -195,9 +196,13 @@ public final class CopyEncoder {
     } else if (UserCodecs.serves(type, raw)) {
       return true;
     } else if (raw == Optional.class) {
-      return needsServer(type, JavaTypes.argument(javaType, Optional.class, 0));
+      return needsServer(type, JavaTypes.withoutOptional(javaType));
     } else if (type.codec instanceof ArrayCodec array && ArrayReader.isSequence(raw)) {
       return needsServer(array.element, JavaTypes.item(javaType));
+    }
+    Wrapper wrapper = Wrappers.find(type, raw);
+    if (wrapper != null) {
+      return needsServer(type, wrapper.valueType(javaType));
     }
     return CharSequence.class.isAssignableFrom(raw) && !CanonicalText.exists(type);
   }

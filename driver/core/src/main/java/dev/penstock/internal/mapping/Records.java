@@ -3,18 +3,12 @@ package dev.penstock.internal.mapping;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.mapping.reflect.MappedClass;
-import dev.penstock.type.Range;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the application's records apart. */
 public final class Records {
   private Records() {}
-
-  /** The driver's own value types are records too, but each is one value. */
-  static boolean isDriverType(Class<?> record) {
-    return record.getPackage() == Range.class.getPackage();
-  }
 
   /**
    * A record's components, in order, or else the value alone. A record with a codec is one value.
@@ -24,7 +18,7 @@ public final class Records {
   public static @Nullable Object[] spread(@Nullable Object value, TypeSettings settings) {
     if (!(value instanceof Record)
         || settings.hasCodecFor(value.getClass())
-        || isDriverType(value.getClass())) {
+        || MappedClass.isDriverType(value.getClass())) {
       return new @Nullable Object[] {value};
     }
     try {

@@ -4,10 +4,18 @@ import dev.penstock.internal.codec.CompositeCodec;
 import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.codec.string.HstoreCodec;
 import dev.penstock.internal.codec.string.JsonTextCodec;
 import dev.penstock.internal.mapping.reflect.MappedClass;
+import dev.penstock.internal.mapping.reflect.Wrapper;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Maps rows to records, or to the value of their only column. */
+/** Maps rows to objects, to Maps, or to the value of their only column. */
 public final class RowMappers {
   private RowMappers() {}
 
@@ -31,35 +39,63 @@ public final class RowMappers {
   }
 
   private static RowMapper<Object> create(Class<?> type, Columns columns) {
-    if (type.isRecord() && !(columns.count() == 1 && isValueOf(columns, type))) {
-      return new RecordMapper(MappedClass.of(type), columns);
-    } else if (columns.count() != 1) {
-      throw new ConversionException(
-          "%s is no record, so it needs just one column; the query returned %s"
-              .formatted(
-                  type.getSimpleName(),
-                  columns.count() == 0 ? "none" : String.join(", ", columns.names())));
+    boolean isMap = Map.class.isAssignableFrom(type) && type.isAssignableFrom(LinkedHashMap.class);
+    boolean holdsRow = isMap || MappedClass.isReadable(type);
+    if (columns.count() == 1 && (!holdsRow || isValueOf(columns, type))) {
+      return new ColumnReader(columns.get(0), type, null)::read;
+    } else if (holdsRow) {
+      return isMap ? toMap(columns) : new MemberMapper(type, columns, "");
     }
-    return new ColumnReader(columns.get(0), type, null)::read;
+    throw new ConversionException(
+        "that class holds one column's value, and the query returned "
+            + (columns.count() == 0 ? "none" : String.join(", ", columns.names())),
+        "Select one column, or read a record, a bean, a Map or a Row");
   }
 
-  /** Whether a record is the value of the only column, rather than the row around it. */
-  private static boolean isValueOf(Columns columns, Class<?> record) {
-    if (Records.isDriverType(record)) {
-      return true;
+  private static RowMapper<Object> toMap(Columns columns) {
+    List<String> names = columns.names();
+    if (Set.copyOf(names).size() < names.size()) {
+      throw new ConversionException(
+          "a Map needs a different name for each column, and the query returned "
+              + String.join(", ", names),
+          "Rename the duplicates with AS");
     }
-    MappedClass mapped = MappedClass.of(record);
-    if (mapped.members.size() == 1 && mapped.matches(0, columns.names()).length == 1) {
-      return false;
-    }
+    ColumnReader[] readers = new ColumnReader[names.size()];
+    Arrays.setAll(readers, i -> new ColumnReader(columns.get(i), Object.class, null));
+    return (data, at, rowNumber) -> {
+      Map<String, @Nullable Object> row = new LinkedHashMap<>();
+      for (int i = 0; i < readers.length; i++) {
+        row.put(names.get(i), readers[i].read(data, at, rowNumber));
+        at = Columns.nextValue(data, at);
+      }
+      return row;
+    };
+  }
+
+  /** Whether a class that could hold the row is the value of its only column instead. */
+  private static boolean isValueOf(Columns columns, Class<?> javaType) {
     PgType type = columns.get(0).type;
-    if (UserCodecs.reader(type, record) != null) {
+    boolean isJson = type.codec instanceof JsonTextCodec;
+    if (javaType.isRecord() && namesOnlyMember(columns, javaType)) {
+      return false;
+    } else if (UserCodecs.reader(type, javaType) != null) {
       return true;
-    } else if (type.codec instanceof JsonTextCodec) {
-      requireNoComponentFor(columns, mapped);
+    } else if (Map.class.isAssignableFrom(javaType)) {
+      return isJson || type.codec instanceof HstoreCodec;
+    } else if (isJson) {
+      if (javaType.isRecord()) {
+        requireNoComponentFor(columns, MappedClass.of(javaType));
+      }
       return true;
+    } else if (type.codec instanceof CompositeCodec || type.oid == Oids.RECORD) {
+      return MappedClass.isSendable(javaType) || !namesOnlyMember(columns, javaType);
     }
-    return type.codec instanceof CompositeCodec || type.oid == Oids.RECORD;
+    return Wrapper.of(javaType) != null;
+  }
+
+  private static boolean namesOnlyMember(Columns columns, Class<?> javaType) {
+    MappedClass mapped = MappedClass.of(javaType);
+    return mapped.members.size() == 1 && mapped.matches(0, columns.names()).length == 1;
   }
 
   /** A query that lacks the other columns must not yield a record of nulls. */

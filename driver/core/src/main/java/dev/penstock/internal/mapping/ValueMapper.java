@@ -26,8 +26,7 @@ final class ValueMapper {
   ValueMapper(PgType type, Type javaType) {
     this.javaType = javaType;
     raw = JavaTypes.raw(javaType);
-    Type held = raw == Optional.class ? JavaTypes.argument(javaType, Optional.class, 0) : javaType;
-    converter = converterOrFailure(type, held);
+    converter = converterOrFailure(type, JavaTypes.withoutOptional(javaType));
     boolean plain =
         type.userCodecs.isEmpty()
             && (raw == String.class

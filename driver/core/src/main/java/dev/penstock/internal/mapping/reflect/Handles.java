@@ -53,7 +53,7 @@ public final class Handles {
     return handle.asType(MethodType.genericMethodType(1));
   }
 
-  static Object make(MethodHandle maker, Object argument) {
+  public static Object make(MethodHandle maker, Object argument) {
     return Objects.requireNonNull(call(maker, argument));
   }
 

@@ -9,6 +9,7 @@ import java.lang.reflect.WildcardType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,10 @@ public final class JavaTypes {
     return type.isPrimitive() ? BOXED.get(type) : type;
   }
 
+  public static boolean isFromJdk(Class<?> type) {
+    return type.getName().startsWith("java.");
+  }
+
   public static Type parameterized(Class<?> raw, Type argument) {
     return new Parameterized(raw, List.of(argument));
   }
@@ -89,6 +94,11 @@ public final class JavaTypes {
         type instanceof WildcardType wildcard
             ? wildcard.getUpperBounds()[0]
             : ((TypeVariable<?>) type).getBounds()[0]);
+  }
+
+  /** What an Optional holds, or else the type itself. */
+  public static Type withoutOptional(Type type) {
+    return raw(type) == Optional.class ? argument(type, Optional.class, 0) : type;
   }
 
   /** What an array or an Iterable holds. For any other type it is Object. */
@@ -117,6 +127,11 @@ public final class JavaTypes {
   /** The type of a member of the owner, free of type variables and wildcards. */
   public static Type resolve(Type type, Type owner) {
     if (type instanceof TypeVariable<?> variable) {
+      if (variable.getGenericDeclaration() instanceof Class<?> parent
+          && parent != raw(owner)
+          && parent.isAssignableFrom(raw(owner))) {
+        return argument(owner, parent, List.of(parent.getTypeParameters()).indexOf(variable));
+      }
       int index = List.of(raw(owner).getTypeParameters()).indexOf(variable);
       return index >= 0 && owner instanceof ParameterizedType parameterized
           ? parameterized.getActualTypeArguments()[index]

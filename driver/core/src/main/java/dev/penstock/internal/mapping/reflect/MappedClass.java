@@ -1,23 +1,28 @@
 package dev.penstock.internal.mapping.reflect;
 
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.type.Range;
 import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import jdk.incubator.sql2.SqlStruct;
 import org.jspecify.annotations.Nullable;
 
-/** A record or a class with {@link SqlStruct}: its members, their SQL names, and its maker. */
+/**
+ * A class whose members go by name with a row's columns or a composite's attributes: a record, a
+ * class with {@link SqlStruct}, or a {@link PlainClass}.
+ */
 public final class MappedClass {
   private static final ClassValue<MappedClass> ALL =
       new ClassValue<>() {
@@ -27,18 +32,36 @@ public final class MappedClass {
         }
       };
 
+  /** Their subclasses are values or containers, whatever fields they have. */
+  private static final List<Class<?>> VALUES =
+      List.of(Enum.class, Number.class, CharSequence.class, Collection.class, Map.class);
+
   private static final Pattern WORD_START =
       Pattern.compile("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
   private static final Pattern UNDERSCORE = Pattern.compile("_(\\p{Alnum})");
 
-  /** The getter is for {@link Handles#call}. */
-  public record Member(String name, String sqlName, Type type, MethodHandle getter) {}
+  /** The getter is for {@link Handles#call}. A plain class is only filled, so it has none. */
+  public record Member(String name, String sqlName, Type type, @Nullable MethodHandle getter) {}
 
   public final Class<?> type;
   public final List<Member> members;
 
+  private final @Nullable PlainClass plain;
+
   private MappedClass(Class<?> type) {
     this.type = type;
+    plain = isSendable(type) ? null : PlainClass.of(type);
+    members =
+        plain == null
+            ? declaredMembers(type)
+            : plain.members().entrySet().stream()
+                .map(
+                    each ->
+                        new Member(each.getKey(), snakeCase(each.getKey()), each.getValue(), null))
+                .toList();
+  }
+
+  private static List<Member> declaredMembers(Class<?> type) {
     SqlStruct annotation = type.getAnnotation(SqlStruct.class);
     Map<String, String> declared = new LinkedHashMap<>();
     if (annotation != null) {
@@ -62,12 +85,29 @@ public final class MappedClass {
               + declared.keySet()
               + ", which it lacks");
     }
-    declared.forEach((name, sqlName) -> found.add(Beans.member(type, name, sqlName)));
-    members = List.copyOf(found);
+    declared.forEach((name, sqlName) -> found.add(SqlStructClass.member(type, name, sqlName)));
+    return List.copyOf(found);
   }
 
-  public static boolean isMapped(Class<?> type) {
+  /** Whether an object of the class can be sent as a composite. */
+  public static boolean isSendable(Class<?> type) {
     return type.isRecord() || type.isAnnotationPresent(SqlStruct.class);
+  }
+
+  /** Whether the class is the application's own, so that a row or a composite may be read as it. */
+  public static boolean isReadable(Class<?> type) {
+    if (isDriverType(type)) {
+      return false;
+    }
+    return isSendable(type)
+        || !(JavaTypes.isFromJdk(type)
+            || Modifier.isAbstract(type.getModifiers())
+            || VALUES.stream().anyMatch(value -> value.isAssignableFrom(type)));
+  }
+
+  /** Many of the driver's own value types are records too, but each is one value. */
+  public static boolean isDriverType(Class<?> type) {
+    return type.getPackage() == Range.class.getPackage();
   }
 
   public static MappedClass of(Class<?> type) {
@@ -89,7 +129,7 @@ public final class MappedClass {
 
   /** A member's value in an object of the class. */
   public @Nullable Object get(Object owner, int index) {
-    return Handles.call(members.get(index).getter(), owner);
+    return Handles.call(Objects.requireNonNull(members.get(index).getter()), owner);
   }
 
   /** The indexes of the names that match a member best: just one, if all is well. */
@@ -126,24 +166,34 @@ public final class MappedClass {
     for (int i = 0; i < indexes.length; i++) {
       int[] found = matches(i, names);
       if (found.length != 1) {
-        String article = found.length > 1 ? "just one" : noun.startsWith("a") ? "an" : "a";
-        throw new ConversionException(
-            "%s needs %s %s %s; %s %s"
-                .formatted(
-                    describe(i),
-                    article,
-                    noun,
-                    members.get(i).sqlName(),
-                    source,
-                    names.isEmpty() ? "none" : String.join(", ", names)));
+        throw noSingleMatch(i, found.length, noun + " " + members.get(i).sqlName(), source, names);
       }
       indexes[i] = found[0];
     }
     return indexes;
   }
 
-  /** A record's canonical constructor. */
-  public MethodHandle constructor() {
+  /** The failure for a member that no name matches, or several do. */
+  public ConversionException noSingleMatch(
+      int index, int matches, String wanted, String source, List<String> names) {
+    String article = matches > 1 ? "just one" : wanted.startsWith("a") ? "an" : "a";
+    String problem =
+        "%s needs %s %s; %s %s"
+            .formatted(
+                describe(index),
+                article,
+                wanted,
+                source,
+                names.isEmpty() ? "none" : String.join(", ", names));
+    boolean isOptional = plain != null && index >= plain.parameterNames().size();
+    return new ConversionException(
+        problem,
+        matches == 0 && isOptional
+            ? "Add it, or make the field transient to leave it unset"
+            : null);
+  }
+
+  private MethodHandle constructorOfAllMembers() {
     Class<?>[] types =
         members.stream().map(member -> JavaTypes.raw(member.type())).toArray(Class<?>[]::new);
     try {
@@ -155,13 +205,11 @@ public final class MappedClass {
     }
   }
 
-  /** A function that makes an object of an Object[] with a value for each member. */
-  public Function<Object, Object> factory() {
-    Function<Object, Object> bySetters = type.isRecord() ? null : Beans.maker(this);
-    if (bySetters != null) {
-      return bySetters;
+  public ObjectFactory factory() {
+    if (plain != null) {
+      return plain.factory();
     }
-    MethodHandle constructor = Handles.spread(constructor());
-    return values -> Handles.make(constructor, values);
+    ObjectFactory bySetters = type.isRecord() ? null : SqlStructClass.bySetters(type, members);
+    return bySetters != null ? bySetters : new ObjectFactory(constructorOfAllMembers(), List.of());
   }
 }

@@ -10,12 +10,11 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the members of a class with {@code SqlStruct} that is no record. */
-final class Beans {
-  private Beans() {}
+/** Reaches the members of a class with {@code SqlStruct} that is not a record. */
+final class SqlStructClass {
+  private SqlStructClass() {}
 
   static MappedClass.Member member(Class<?> owner, String name, String sqlName) {
     AccessibleObject getter =
@@ -28,27 +27,21 @@ final class Beans {
   }
 
   /** Makes objects by setting each member. Null if every constructor takes something. */
-  static @Nullable Function<Object, Object> maker(MappedClass mapped) {
+  static @Nullable ObjectFactory bySetters(Class<?> owner, List<MappedClass.Member> members) {
     MethodHandle constructor;
     try {
-      constructor = Handles.spread(Handles.of(mapped.type.getDeclaredConstructor()));
+      constructor = Handles.of(owner.getDeclaredConstructor());
     } catch (NoSuchMethodException e) {
       return null;
     }
     List<MethodHandle> setters = new ArrayList<>();
-    for (MappedClass.Member member : mapped.members) {
+    for (MappedClass.Member member : members) {
       String name = member.name();
       List<String> methods =
           List.of(prefixed("set", name.replaceFirst("^(get|is)(?=\\p{Lu})", "")), name);
-      setters.add(Handles.setter(find(mapped.type, name, methods, JavaTypes.raw(member.type()))));
+      setters.add(Handles.setter(find(owner, name, methods, JavaTypes.raw(member.type()))));
     }
-    return values -> {
-      Object made = Handles.make(constructor, new Object[0]);
-      for (int i = 0; i < setters.size(); i++) {
-        Handles.set(setters.get(i), made, ((Object[]) values)[i]);
-      }
-      return made;
-    };
+    return new ObjectFactory(constructor, setters);
   }
 
   private static String prefixed(String prefix, String name) {

@@ -53,6 +53,11 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.pgvector</groupId>
+      <artifactId>pgvector</artifactId>
+      <version>0.1.6</version>
+    </dependency>
     <!-- The compiler warns unless it can read the annotations on pgjdbc's own classes. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

@@ -28,6 +28,7 @@ class ArchitectureTest {
           "dev.penstock.internal.mapping",
           "dev.penstock.internal.mapping.reflect",
           "dev.penstock.internal.codec",
+          "dev.penstock.internal.codec.vector",
           "dev.penstock.internal.codec.other",
           "dev.penstock.internal.codec.string",
           "dev.penstock.internal.codec.time",

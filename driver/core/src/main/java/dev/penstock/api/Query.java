@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement and its arguments. It is immutable, and runs each time a result is asked for.
  *
- * <p>A row is read as a class or by a function. The class is {@link Row}; a record, whose {@code
- * shipTo} is filled from the column {@code ship_to}; or the class of the only column's value. A
- * function runs on the network thread, and must not block.
+ * <p>A row is read as a class or by a function. The class is {@link Row}; a record, a bean or a
+ * class with one constructor, whose {@code shipTo} is filled from the column {@code ship_to}; a
+ * Map; or the class of the only column's value. A function runs on the network thread, and must not
+ * block.
  */
 public interface Query {
   /**

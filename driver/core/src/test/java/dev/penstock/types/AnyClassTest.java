@@ -98,6 +98,29 @@ class AnyClassTest extends Fixture {
     }
   }
 
+  /** What Kotlin makes of a data class under {@code @JvmOverloads}. */
+  public static final class Data {
+    private final int id;
+    private final String name;
+
+    Data(int id) {
+      this(id, "default");
+    }
+
+    Data(int id, String name) {
+      this.id = id;
+      this.name = name;
+    }
+
+    public int component1() {
+      return id;
+    }
+
+    public String component2() {
+      return name;
+    }
+  }
+
   static final class Undecided {
     Undecided(int a) {}
 
@@ -159,6 +182,7 @@ class AnyClassTest extends Fixture {
           .isEqualTo(List.of(2L, 1.5, "a", "b", "n"));
     }
     assertThat(one(Defaulted.class, "select 5 as id, 'x' as name").id).isEqualTo(5);
+    assertThat(one(Data.class, "select 'x' as name, 5 as id").component2()).isEqualTo("x");
   }
 
   @Test

@@ -38,7 +38,9 @@ final class Cluster {
   }
 
   void initialize(ServerOptions options) throws IOException {
-    copy(Template.data());
+    folder.binaries =
+        options.pgvector ? PostgresBinaries.withPgvector() : PostgresBinaries.locate();
+    copy(Template.data(folder.binaries));
     for (var file : options.files.entrySet()) {
       ServerFolder.writePrivately(data(file.getKey()), file.getValue());
     }
@@ -53,6 +55,7 @@ final class Cluster {
 
   /** The primary must be stopped. */
   void copyAsStandbyOf(Cluster primary, String primaryUrl) throws IOException {
+    folder.binaries = primary.folder.binaries;
     copy(primary.data(""));
     ServerFolder.writePrivately(data("standby.signal"), "");
     offerUnixSocket(primary.unixSocket);

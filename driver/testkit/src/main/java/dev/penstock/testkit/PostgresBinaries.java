@@ -25,6 +25,7 @@ final class PostgresBinaries {
       List.of("/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt");
 
   private static @Nullable Path located;
+  private static @Nullable Path withPgvector;
 
   private PostgresBinaries() {}
 
@@ -33,6 +34,23 @@ final class PostgresBinaries {
       located = find();
     }
     return located;
+  }
+
+  /** An extension is built for one major version, so this is always the embedded server. */
+  static synchronized Path withPgvector() throws IOException {
+    if (withPgvector == null) {
+      Path bin = unpackEmbedded();
+      String install =
+          """
+    set -e
+    cp "$1"/lib/vector.* lib/postgresql
+    cp "$1"/share/extension/vector* share/postgresql/extension
+    chmod a+r lib/postgresql/vector.* share/postgresql/extension/vector*""";
+      Command.run(
+          bin.resolve(".."), List.of("sh", "-c", install, "install", Tools.pgvector().toString()));
+      withPgvector = bin;
+    }
+    return withPgvector;
   }
 
   private static Path find() throws IOException {

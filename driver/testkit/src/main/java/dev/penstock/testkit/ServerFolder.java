@@ -30,6 +30,9 @@ final class ServerFolder {
 
   private static @Nullable ServerFolder scratch;
 
+  /** The folder of the programs to run, if not the usual one. */
+  @Nullable Path binaries;
+
   private final Path root;
   private final Command janitor;
   private final List<String> launcher = new ArrayList<>();
@@ -88,7 +91,8 @@ final class ServerFolder {
   /** Runs one of PostgreSQL's programs on the folder {@code data}. */
   void run(String program, String... arguments) throws IOException {
     var words = new ArrayList<>(launcher);
-    words.add(PostgresBinaries.locate().resolve(program).toString());
+    words.add(
+        (binaries == null ? PostgresBinaries.locate() : binaries).resolve(program).toString());
     words.addAll(List.of("-D", resolve("data").toString()));
     words.addAll(List.of(arguments));
     Command.run(root, words);

@@ -17,6 +17,7 @@ public final class ServerOptions {
   final List<String> rules = new ArrayList<>();
   boolean unixSocket;
   boolean moneyLocales;
+  boolean pgvector;
 
   public ServerOptions() {}
 
@@ -52,6 +53,12 @@ public final class ServerOptions {
   /** Lets {@code lc_monetary} be any {@link MoneyLocale}. */
   public ServerOptions moneyLocales() {
     moneyLocales = true;
+    return this;
+  }
+
+  /** Lets {@code create extension vector} work. The server is then the embedded PostgreSQL. */
+  public ServerOptions pgvector() {
+    pgvector = true;
     return this;
   }
 

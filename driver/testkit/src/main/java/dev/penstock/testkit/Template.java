@@ -2,21 +2,24 @@ package dev.penstock.testkit;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** The data folder that each server of this JVM starts as a copy of, since initdb takes seconds. */
 final class Template {
   static final String USER = "penstock";
   static final String PASSWORD = UUID.randomUUID().toString();
 
-  private static @Nullable Path data;
+  private static final Map<Path, Path> byBinaries = new HashMap<>();
 
   private Template() {}
 
-  static synchronized Path data() throws IOException {
+  static synchronized Path data(Path binaries) throws IOException {
+    Path data = byBinaries.get(binaries);
     if (data == null) {
       var folder = new ServerFolder();
+      folder.binaries = binaries;
       folder.dropPrivileges();
       folder.run(
           "initdb",
@@ -27,6 +30,7 @@ final class Template {
           "--username=" + USER,
           "--pwfile=" + ServerFolder.writePrivately(folder.resolve("password"), PASSWORD));
       data = folder.resolve("data");
+      byBinaries.put(binaries, data);
     }
     return data;
   }

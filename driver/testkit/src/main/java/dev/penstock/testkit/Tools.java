@@ -16,16 +16,23 @@ final class Tools {
 
   private Tools() {}
 
-  static synchronized String locate(String program) throws IOException {
-    String path = located.get(program);
+  static String locate(String program) throws IOException {
+    return ask(program, "command -v " + program);
+  }
+
+  /** The folder that holds the extension's {@code lib} and {@code share}. */
+  static Path pgvector() throws IOException {
+    return Path.of(ask("pgvector", "echo \"$PGVECTOR\""));
+  }
+
+  private static synchronized String ask(String tool, String question) throws IOException {
+    String path = located.get(tool);
     if (path == null) {
       String output =
-          Command.run(
-              project(),
-              List.of("./" + HELPER, program, "--", "sh", "-c", "command -v " + program));
+          Command.run(project(), List.of("./" + HELPER, tool, "--", "sh", "-c", question));
       // An installer's words come first.
       path = output.substring(output.lastIndexOf('\n') + 1);
-      located.put(program, path);
+      located.put(tool, path);
     }
     return path;
   }

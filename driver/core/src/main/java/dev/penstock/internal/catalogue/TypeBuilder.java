@@ -12,6 +12,7 @@ import dev.penstock.internal.codec.string.EnumCodec;
 import dev.penstock.internal.codec.string.HstoreCodec;
 import dev.penstock.internal.codec.string.RawBinaryCodec;
 import dev.penstock.internal.codec.string.TextCodec;
+import dev.penstock.internal.codec.vector.VectorCodec;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
@@ -80,7 +81,10 @@ final class TypeBuilder {
         && settings.codecsFor(row.id()).findAny().isEmpty()) {
       return new PgType(row.id(), new RawBinaryCodec(), byte[].class, null, settings);
     }
-    return PgType.opaque(row.id(), settings);
+    // A TypeCodec works on text, which the server prints faster than the driver could.
+    VectorCodec<?> vector =
+        settings.codecsFor(row.id()).findAny().isEmpty() ? VectorCodec.find(functions) : null;
+    return vector != null ? readAsString(row, vector) : PgType.opaque(row.id(), settings);
   }
 
   private PgType readAsString(TypeRow row, Codec<?> codec) {

@@ -2,6 +2,7 @@ package dev.penstock.internal.codec;
 
 import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.codec.base.ScalarCodec;
+import dev.penstock.internal.codec.vector.VectorCodec;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -54,7 +55,7 @@ public final class CanonicalText {
 
   /** Reads an application's text as the server would. */
   static Object parse(PgType type, String text) {
-    if (exists(type) && !rulesOut(type, text)) {
+    if (type.codec instanceof VectorCodec<?> || (exists(type) && !rulesOut(type, text))) {
       try {
         return ((ScalarCodec<?>) type.codec).accept(type.decode(text));
       } catch (ConversionException e) {

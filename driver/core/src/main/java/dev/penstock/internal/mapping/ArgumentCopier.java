@@ -10,6 +10,7 @@ import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
+import dev.penstock.type.SparseVector;
 import dev.penstock.type.TypeCodec;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -69,6 +70,7 @@ final class ArgumentCopier {
     return value instanceof String
         || (DefaultTypes.isScalar(value.getClass()) && !(value instanceof byte[]))
         || value instanceof Enum<?>
+        || value instanceof SparseVector
         || value instanceof ArgumentSnapshot;
   }
 
@@ -80,6 +82,8 @@ final class ArgumentCopier {
       return 4L + text.length();
     } else if (value instanceof byte[] bytes) {
       return 4L + bytes.length;
+    } else if (value instanceof SparseVector sparse) {
+      return 8L * sparse.indexes().length;
     } else if (value instanceof Object[] array) {
       return sizeOf(Arrays.asList(array));
     } else if (value instanceof Collection<?> collection) {

@@ -8,6 +8,7 @@ import dev.penstock.internal.codec.Primitive;
 import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.codec.string.BitsCodec;
 import dev.penstock.internal.codec.string.JsonTextCodec;
+import dev.penstock.internal.codec.vector.VectorCodec;
 import dev.penstock.type.BoundedArray;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -109,7 +110,10 @@ final class ArrayArguments {
     return inner != null && isRow(Array.newInstance(inner, 0), element);
   }
 
-  /** Whether an item is an inner dimension. For json, bit and multirange it may be one element. */
+  /**
+   * Whether an item is an inner dimension. For json, bit, vector and multirange it may be one
+   * element.
+   */
   private static boolean isRow(Object item, PgType element) {
     Object value = ArgumentSnapshot.peek(item);
     if (!isSequence(value) || UserCodecs.canFormat(element, item)) {
@@ -118,6 +122,9 @@ final class ArrayArguments {
       return value instanceof Object[];
     } else if (element.codec instanceof BitsCodec) {
       return !(value instanceof boolean[]);
+    } else if (element.codec instanceof VectorCodec<?>) {
+      return asArray(value) instanceof Object[] parts
+          && !Stream.of(parts).allMatch(Number.class::isInstance);
     } else if (element.codec instanceof MultirangeCodec) {
       return asArray(value) instanceof Object[] parts
           && Stream.of(parts)

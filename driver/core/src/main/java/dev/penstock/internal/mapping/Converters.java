@@ -1,6 +1,7 @@
 package dev.penstock.internal.mapping;
 
 import dev.penstock.internal.codec.ArrayCodec;
+import dev.penstock.internal.codec.ArrayValue;
 import dev.penstock.internal.codec.CompositeCodec;
 import dev.penstock.internal.codec.ContainerCodec;
 import dev.penstock.internal.codec.MultirangeCodec;
@@ -17,10 +18,12 @@ import dev.penstock.internal.codec.string.EnumCodec;
 import dev.penstock.internal.codec.string.HstoreCodec;
 import dev.penstock.internal.codec.string.JsonTextCodec;
 import dev.penstock.internal.codec.string.TextCodec;
+import dev.penstock.internal.codec.vector.VectorCodec;
 import dev.penstock.internal.mapping.reflect.JavaTypes;
 import dev.penstock.internal.mapping.reflect.MappedClass;
 import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.Range;
+import dev.penstock.type.SparseVector;
 import java.lang.reflect.Type;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -66,6 +69,8 @@ final class Converters {
       return Composites.reader(composite, target);
     } else if (codec instanceof ContainerCodec<?>) {
       throw ConversionException.unrelated();
+    } else if (codec instanceof VectorCodec<?>) {
+      return vector(type, target, raw);
     } else if (codec instanceof HstoreCodec && raw.isAssignableFrom(LinkedHashMap.class)) {
       return hstore(type.settings.builtIn.get(Oids.TEXT), target);
     } else if (codec instanceof AnonymousRecords.FieldCodec) {
@@ -91,6 +96,22 @@ final class Converters {
       throw ConversionException.unrelated(); // their text only looks like a decimal number
     }
     return value -> Conversions.to(target, value);
+  }
+
+  private static Converter vector(PgType type, Type target, Class<?> raw) {
+    if (raw == float[].class) {
+      return VectorCodec::toArray;
+    } else if (raw == SparseVector.class) {
+      return value -> value instanceof float[] dense ? SparseVector.of(dense) : value;
+    } else if (!ArrayReader.isSequence(raw)) {
+      throw ConversionException.unrelated().withAdvice("Read it as float[]");
+    }
+    Converter array = new ArrayReader(type.settings.builtIn.get(Oids.FLOAT4), target);
+    return value -> {
+      float[] elements = VectorCodec.toArray(value);
+      return array.convert(
+          new ArrayValue(new int[] {elements.length}, ArrayValue.defaultBounds(1), elements));
+    };
   }
 
   /** A multirange that is read as a List of nothing in particular holds Ranges. */

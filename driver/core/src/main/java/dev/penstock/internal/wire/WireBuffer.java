@@ -103,6 +103,12 @@ public final class WireBuffer {
     return this;
   }
 
+  public WireBuffer floats(float[] values) {
+    int at = claim(4 * values.length);
+    ByteBuffer.wrap(data, at, 4 * values.length).asFloatBuffer().put(values);
+    return this;
+  }
+
   public WireBuffer bytes(byte[] value) {
     int at = claim(value.length);
     System.arraycopy(value, 0, data, at, value.length);

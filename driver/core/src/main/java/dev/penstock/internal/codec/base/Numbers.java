@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
 
 /** Exact conversions among Java's number classes. */
 public final class Numbers {
@@ -126,16 +127,31 @@ public final class Numbers {
     BigDecimal exact = new BigDecimal(magnitude);
     BigDecimal low = exact.add(new BigDecimal(below)).multiply(HALF);
     BigDecimal high = exact.add(new BigDecimal(gapAbove).multiply(HALF));
-    for (int digits = 1; ; digits++) {
-      BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
-      if (rounded.compareTo(low) <= 0) {
-        // At a power of two there is more room above than below.
-        rounded = exact.round(new MathContext(digits, RoundingMode.UP));
-      }
-      if (rounded.compareTo(low) > 0 && rounded.compareTo(high) < 0) {
-        BigDecimal plain = rounded.scale() < 0 ? rounded.setScale(0) : rounded;
-        return floating.doubleValue() < 0 ? plain.negate() : plain;
-      }
+    // Java's own digits are nearly always right, so the search starts at their number.
+    int digits = new BigDecimal(floating.toString()).stripTrailingZeros().precision();
+    BigDecimal shortest = between(low, high, exact, digits);
+    while (shortest == null) {
+      shortest = between(low, high, exact, ++digits);
     }
+    for (BigDecimal shorter = shortest;
+        shorter != null;
+        shorter = --digits == 0 ? null : between(low, high, exact, digits)) {
+      shortest = shorter;
+    }
+    BigDecimal plain = shortest.scale() < 0 ? shortest.setScale(0) : shortest;
+    return floating.doubleValue() < 0 ? plain.negate() : plain;
+  }
+
+  /**
+   * The decimal of this many digits that is nearest to a value and lies between two bounds, if any.
+   */
+  private static @Nullable BigDecimal between(
+      BigDecimal low, BigDecimal high, BigDecimal exact, int digits) {
+    BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
+    if (rounded.compareTo(low) <= 0) {
+      // At a power of two there is more room above than below.
+      rounded = exact.round(new MathContext(digits, RoundingMode.UP));
+    }
+    return rounded.compareTo(low) > 0 && rounded.compareTo(high) < 0 ? rounded : null;
   }
 }

@@ -1,0 +1,5 @@
+/** Embeddings in pgvector. */
+@NullMarked
+package dev.penstock.benchmarks.vectors;
+
+import org.jspecify.annotations.NullMarked;

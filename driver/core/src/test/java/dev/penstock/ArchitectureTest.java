@@ -24,6 +24,8 @@ class ArchitectureTest {
           "dev.penstock.internal.pool",
           "dev.penstock.internal.net",
           "dev.penstock.internal.protocol",
+          "dev.penstock.config",
+          "dev.penstock.api",
           "dev.penstock.internal.catalogue",
           "dev.penstock.internal.mapping",
           "dev.penstock.internal.mapping.reflect",
@@ -36,8 +38,6 @@ class ArchitectureTest {
           "dev.penstock.internal.codec.base",
           "dev.penstock.internal.sql",
           "dev.penstock.internal.wire",
-          "dev.penstock.config",
-          "dev.penstock.api",
           "dev.penstock.type",
           "dev.penstock.error");
 

@@ -30,6 +30,18 @@ public interface SqlClient {
   @CheckReturnValue
   Query sql(String sql, @Nullable Object @Nullable ... arguments);
 
+  /** A statement that was put together from fragments. */
+  @CheckReturnValue
+  default Query sql(Fragment statement) {
+    return sql(statement.text(), statement.arguments());
+  }
+
+  /** Short for {@code sql(statement.bind(values))}: see {@link NamedSql#bind}. */
+  @CheckReturnValue
+  default Query sql(NamedSql statement, Object values) {
+    return sql(statement.bind(values));
+  }
+
   /**
    * Runs a statement once for each element, all or nothing, and yields a count for each. An element
    * is a record or an {@code Object[]} that holds the arguments in order, or else the only
@@ -39,6 +51,17 @@ public interface SqlClient {
 
   /** Runs a batch, and yields the rows of all its elements, in order. */
   <T> CompletableFuture<List<T>> batch(String sql, Iterable<?> elements, Class<T> rowType);
+
+  /** Runs a batch whose elements are records, beans or Maps that fill the statement's names. */
+  default CompletableFuture<List<Long>> batch(NamedSql statement, Iterable<?> elements) {
+    return batch(statement.text(), statement.argumentsOfEach(elements));
+  }
+
+  /** Runs a batch with named parameters, and yields the rows of all its elements, in order. */
+  default <T> CompletableFuture<List<T>> batch(
+      NamedSql statement, Iterable<?> elements, Class<T> rowType) {
+    return batch(statement.text(), statement.argumentsOfEach(elements), rowType);
+  }
 
   /** Runs statements that semicolons separate. They are all or nothing unless they commit. */
   CompletableFuture<Void> script(String sql);

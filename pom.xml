@@ -20,6 +20,7 @@
     <module>driver/benchmarks</module>
     <module>spring-boot-starter</module>
     <module>release</module>
+    <module>jmeter/sampler</module>
     <module>example-spring</module>
     <module>jmeter</module>
     <module>analysis</module>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>example-spring</artifactId>
-  <description>A WebFlux echo service on Penstock and on pgjdbc</description>
+  <description>A WebFlux echo service on Penstock, pgjdbc and r2dbc-postgresql</description>
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -46,9 +46,29 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- The compiler reads pgjdbc's annotations. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+    </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.r2dbc</groupId>
+      <artifactId>r2dbc-pool</artifactId>
+    </dependency>
+    <!-- For its translation of a URL into pgjdbc's form. -->
+    <dependency>
+      <groupId>dev.penstock</groupId>
+      <artifactId>penstock-jmeter-sampler</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -23,6 +23,20 @@ stop() {
   exit "$1"
 }
 
+# Of Maven's output, shows each module, a count of the downloads, and the errors.
+show_build() {
+  local line downloads=0 module='Building ([^ ]+) .*\[([0-9]+/[0-9]+)\]'
+  while IFS= read -r line; do
+    if [[ $line =~ $module ]]; then
+      echo "  ${BASH_REMATCH[2]} ${BASH_REMATCH[1]}"
+    elif [[ $line == *'Downloaded from'* ]]; then
+      ((++downloads % 25)) || echo "  $downloads files downloaded"
+    elif [[ $line != *'[INFO]'* && $line != *'[WARNING]'* && $line == *[[:alpha:]]*' '* ]]; then
+      printf '%s\n' "$line" >&2
+    fi
+  done
+}
+
 # Builds the modules $1, then runs the class $2 with the other arguments.
 build_and_run() {
   command -v mvn >/dev/null || refuse 'Maven is missing. Install it, so that mvn is on the PATH.'
@@ -31,7 +45,7 @@ build_and_run() {
   trap 'stop 143' TERM
 
   echo 'Building (the first build also downloads JMeter)'
-  step mvn -B -q -f "$project/pom.xml" -pl "$1" -am -Dmaven.test.skip package
+  step mvn -B -f "$project/pom.xml" -pl "$1" -am -Dmaven.test.skip package > >(show_build)
 
   # JMeter looks for the engines' key in the working directory.
   cd "$project/jmeter" || exit

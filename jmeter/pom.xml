@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>penstock-jmeter</artifactId>
-  <description>The load test of the echo service</description>
+  <description>The load test of the echo service, and of a user's plan or SQL</description>
 
   <properties>
     <jmeter.version>5.6.3</jmeter.version>
@@ -44,9 +44,24 @@
           <artifactId>penstock-testkit</artifactId>
         </dependency>
         <dependency>
+          <groupId>dev.penstock</groupId>
+          <artifactId>penstock-jmeter-sampler</artifactId>
+          <version>${project.version}</version>
+        </dependency>
+        <dependency>
           <groupId>org.postgresql</groupId>
           <artifactId>postgresql</artifactId>
-          <scope>runtime</scope>
+        </dependency>
+        <!-- These two have the versions that JMeter brings. -->
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+          <version>1.7.36</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+          <version>2.22.1</version>
         </dependency>
         <dependency>
           <groupId>org.apache.jmeter</groupId>
@@ -77,6 +92,18 @@
           <version>${jmeter.version}</version>
           <scope>runtime</scope>
         </dependency>
+        <dependency>
+          <groupId>org.apache.jmeter</groupId>
+          <artifactId>ApacheJMeter_java</artifactId>
+          <version>${jmeter.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.jmeter</groupId>
+          <artifactId>ApacheJMeter_jdbc</artifactId>
+          <version>${jmeter.version}</version>
+          <scope>runtime</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>
@@ -91,7 +118,7 @@
                 </goals>
                 <configuration>
                   <includeArtifactIds>ApacheJMeter_config</includeArtifactIds>
-                  <includes>bin/*.properties</includes>
+                  <includes>bin/**</includes>
                   <outputDirectory>${project.build.directory}/jmeter-home</outputDirectory>
                 </configuration>
               </execution>
@@ -105,6 +132,17 @@
                   <includeScope>runtime</includeScope>
                   <outputFile>${project.build.directory}/classpath.txt</outputFile>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -7,8 +7,9 @@ held_errors <- 0.01
 rate_report <- function(study, failures, details) {
   rates <- summarise_rates(study$points)
   over_time <- runs_plot(point_figures(study))
+  by_series <- split(rates, factor(rates$series, study$series))
   found <- c(
-    vapply(study$series, function(name) rate_finding(rates[rates$series == name, ]), ""),
+    unlist(Map(rate_finding, by_series, series_labels(study$series))),
     failures,
     drift_between_runs(study$points, study$points$rate)
   )
@@ -37,11 +38,11 @@ summarise_rates <- function(points) {
   }))
 }
 
-rate_finding <- function(rates) {
+rate_finding <- function(rates, name) {
   holds <- rates$held == rates$runs
   if (!any(holds)) {
     return(sprintf(
-      "%s held no rate in every run, not even %s a second.", rates$series[1], figure(rates$rate[1])
+      "%s held no rate in every run, not even %s a second.", name, figure(rates$rate[1])
     ))
   }
   best <- max(which(holds))
@@ -50,7 +51,7 @@ rate_finding <- function(rates) {
   paste(collapse = " ", c(
     sprintf(
       "The highest rate that %s held is %s a second, with a 99th percentile of %s ms",
-      top$series, figure(top$rate), figure(top$p99_ms)
+      name, figure(top$rate), figure(top$p99_ms)
     ),
     sprintf(
       "(%s to %s in %s).",

@@ -1,4 +1,4 @@
-# DashboardTest in the module jmeter holds these figures against JMeter's own dashboard.
+# InstalledJMeterIT in the module jmeter holds these figures against JMeter's own dashboard.
 
 figures <- function(report) read.csv(file.path(report$out, "statistics.csv"))
 

@@ -1,34 +1,30 @@
 package dev.penstock.example;
 
 import dev.penstock.config.PenstockSessionProperty;
+import dev.penstock.sampler.JdbcUrl;
+import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
+import io.r2dbc.postgresql.client.SSLMode;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceFactory;
+import org.postgresql.Driver;
 
 /** One database, named in libpq's form or in JDBC's, and how each driver reaches it. */
 final class DatabaseUrl {
-  /** A server that stays silent for this long counts as down, for both drivers alike. */
+  /** A server that stays silent for this long counts as down, for all drivers alike. */
   static final Duration PATIENCE = Duration.ofSeconds(3);
 
-  private static final Pattern LIBPQ_URL =
-      Pattern.compile(
-          "postgres(?:ql)?://(?:(?<user>[^:/?]*)(?::(?<password>[^/]*))?@)?"
-              + "(?<hosts>[^/?@]*)/?(?<name>[^?@]*)(?<query>\\?.*)?");
-
   private final String url;
-  private final String jdbcUrl;
-  private final Properties jdbcProperties = new Properties();
+  private final JdbcUrl jdbc;
 
   DatabaseUrl(String url) {
     this.url = url;
-    this.jdbcUrl = url.startsWith("jdbc:postgresql:") ? url : translate(url, jdbcProperties);
-    jdbcProperties.setProperty("loginTimeout", Long.toString(PATIENCE.toSeconds()));
-    jdbcProperties.setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
+    jdbc = new JdbcUrl(url);
+    jdbc.properties().setProperty("loginTimeout", Long.toString(PATIENCE.toSeconds()));
+    jdbc.properties().setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
   }
 
   /** A Penstock pool beside the starter's, which connects only when a session is asked of it. */
@@ -44,33 +40,27 @@ final class DatabaseUrl {
   }
 
   String jdbcUrl() {
-    return jdbcUrl;
+    return jdbc.url();
   }
 
   Properties jdbcProperties() {
-    return jdbcProperties;
+    return jdbc.properties();
   }
 
-  /** Penstock reads both forms, but pgjdbc only its own. */
-  private static String translate(String libpqUrl, Properties credentials) {
-    Matcher parts = LIBPQ_URL.matcher(libpqUrl);
-    if (!parts.matches()) {
-      throw new IllegalArgumentException(
-          "DATABASE_URL must look like postgresql://user:password@host:port/database or "
-              + "jdbc:postgresql://host:port/database?user=...&password=..., "
-              + "with special characters percent-encoded.");
+  /** What pgjdbc makes of the URL, for r2dbc-postgresql. Of several hosts it takes the first. */
+  PostgresqlConnectionConfiguration r2dbcConfiguration() {
+    Properties parts = Driver.parseURL(jdbc.url(), jdbc.properties());
+    if (parts == null) {
+      throw new IllegalArgumentException("pgjdbc cannot read the database's URL.");
     }
-    for (String key : new String[] {"user", "password"}) {
-      if (parts.group(key) != null) {
-        credentials.setProperty(key, PercentEncoding.decode(parts.group(key)));
-      }
-    }
-    String hosts = parts.group("hosts").isEmpty() ? "localhost" : parts.group("hosts");
-    String query =
-        Objects.requireNonNullElse(parts.group("query"), "")
-            .replaceAll("([?&])application_name=", "$1ApplicationName=")
-            .replaceAll("([?&])connect_timeout=", "$1connectTimeout=");
-    // To pgjdbc, though not to libpq, a plus sign is a space.
-    return "jdbc:postgresql://" + hosts + "/" + (parts.group("name") + query).replace("+", "%2B");
+    return PostgresqlConnectionConfiguration.builder()
+        .host(parts.getProperty("PGHOST").replaceFirst(",.*", ""))
+        .port(Integer.parseInt(parts.getProperty("PGPORT").replaceFirst(",.*", "")))
+        .database(parts.getProperty("PGDBNAME"))
+        .username(parts.getProperty("user", System.getProperty("user.name")))
+        .password(parts.getProperty("password"))
+        .sslMode(SSLMode.fromValue(parts.getProperty("sslmode", "prefer")))
+        .connectTimeout(PATIENCE)
+        .build();
   }
 }

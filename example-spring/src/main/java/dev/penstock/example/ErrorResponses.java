@@ -2,6 +2,7 @@ package dev.penstock.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.r2dbc.spi.R2dbcException;
 import java.sql.SQLException;
 import jdk.incubator.sql2.SqlException;
 import org.springframework.core.Ordered;
@@ -24,7 +25,9 @@ class ErrorResponses implements WebExceptionHandler {
     if (error instanceof ServerWebInputException badInput) {
       return answer(response, HttpStatus.BAD_REQUEST, String.valueOf(badInput.getReason()));
     }
-    if (!(error instanceof SqlException || error instanceof SQLException)) {
+    if (!(error instanceof SqlException
+        || error instanceof SQLException
+        || error instanceof R2dbcException)) {
       return Mono.error(error);
     }
     if (response.isCommitted()) {

@@ -2,6 +2,7 @@ package dev.penstock.example;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.api.Database;
 import java.util.Map;
 import java.util.function.Function;
 import org.springframework.context.annotation.Bean;
@@ -15,20 +16,31 @@ import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebInputException;
 import reactor.core.publisher.Mono;
 
-/** The HTTP routes. The four that echo differ only in the way that the value takes. */
+/** The HTTP routes. Those that echo differ only in the way that the value takes. */
 @Configuration(proxyBeanMethods = false)
 class Routes {
   static final MediaType TEXT = new MediaType(MediaType.TEXT_PLAIN, UTF_8);
 
   @Bean
   RouterFunction<ServerResponse> router(
-      AsyncEcho async, SyncEcho sync, PooledEcho pooled, RowStream rows) {
+      AsyncEcho async,
+      SyncEcho sync,
+      PooledEcho pooled,
+      Database database,
+      R2dbcEcho r2dbc,
+      RowStream rows) {
     Map<String, HandlerFunction<ServerResponse>> routes =
         Map.of(
             "/none/", echo(Mono::just),
             "/sync/", echo(val -> Mono.fromCallable(() -> sync.echo(val))),
             "/pooled/", echo(pooled::echo),
             "/async/", echo(val -> Mono.fromCompletionStage(async.echo(val))),
+            "/database/",
+                echo(
+                    val ->
+                        Mono.fromCompletionStage(
+                            database.sql("select $1 as t", val).one(String.class))),
+            "/r2dbc/", echo(r2dbc::echo),
             "/stream/", request -> text().body(rows.lines(rowCount(request)), String.class));
     // Patterns would be tried in turn, and charge each route for those before it.
     return request -> {

@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** The service with nothing set up for it: its database comes out of its own jar. */
 class EchoIT {
-  static final List<String> ROUTES = List.of("/async/", "/sync/", "/pooled/", "/none/");
+  static final List<String> ROUTES =
+      List.of("/async/", "/sync/", "/pooled/", "/none/", "/database/", "/r2dbc/");
 
   @AutoClose
   private static final RunningService SERVICE =

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class OutageIT {
   private static final List<String> PATHS =
-      List.of("/async/1", "/sync/1", "/pooled/1", "/stream/1");
+      List.of("/async/1", "/sync/1", "/pooled/1", "/database/1", "/r2dbc/1", "/stream/1");
 
   @AutoClose private final PostgresServer server = PostgresServer.start();
   @AutoClose private final Relay relay = Relay.to(server.host(), server.port(), Duration.ZERO);
@@ -49,7 +49,7 @@ class OutageIT {
   }
 
   private void assertUnavailable() {
-    assertUnavailable(List.of("/async/1", "/pooled/1", "/stream/1"));
+    assertUnavailable(List.of("/async/1", "/pooled/1", "/database/1", "/r2dbc/1", "/stream/1"));
     assertUnavailable(List.of("/sync/1")); // Alone, since it blocks the other routes' threads.
   }
 

@@ -1,6 +1,7 @@
 package dev.penstock.loadtest;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.penstock.sampler.SqlLoad;
 import dev.penstock.testkit.PostgresServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -17,17 +18,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.ZipFile;
 import org.apache.jmeter.util.JMeterUtils;
+import org.postgresql.util.DriverInfo;
 
 /** The circumstances of a load test, as the {@code key: value} lines that the report quotes. */
 final class Environment {
+  private static final String CONNECTIONS =
+      "async 1, sync 1, none 0, and each pool's default of 10 for pooled, database and r2dbc";
+
   private final List<String> lines = new ArrayList<>();
   private final String jmeter;
 
-  Environment(Schedule schedule, List<String> engines) {
+  Environment(List<String> engines) {
     jmeter = engines.isEmpty() ? "JMeter" : "JMeter's controller";
     var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     add("date", Instant.now().truncatedTo(ChronoUnit.SECONDS));
-    add("schedule", schedule);
     add(
         "machine",
         "%s, %s cores, %s GiB"
@@ -53,23 +57,34 @@ final class Environment {
       addVersion("Penstock", "penstock-driver", libraries);
       addVersion("pgjdbc", "postgresql", libraries);
       addVersion("HikariCP", "HikariCP", libraries);
+      addVersion("r2dbc-postgresql", "r2dbc-postgresql", libraries);
+      addVersion("r2dbc-pool", "r2dbc-pool", libraries);
       addVersion("Spring Boot", "spring-boot", libraries);
     }
     add("layout", jmeter + ", the service and PostgreSQL share this machine");
     add("delay", delayMillis + " ms round trip added between service and database");
-    add("connections", "async 1, sync 1, pooled 10 (HikariCP's default), none 0");
+    add("connections", CONNECTIONS);
   }
 
   void addRunningService(String url) {
     add("service", url + ", already running; the machine above runs " + jmeter);
-    add("connections", "async 1, sync 1, pooled 10, none 0, if it is the example service");
+    add("connections", CONNECTIONS + ", if it is the example service");
   }
 
-  void save(Path folder) throws IOException {
+  void addSql(SqlLoad.Settings settings, SqlLoad load) {
+    add("PostgreSQL", load.serverVersion());
+    add("pgjdbc", DriverInfo.DRIVER_VERSION);
+    add("SQL", settings.sql().getFileName() + ", on the database " + load.database());
+    add("writes", load.writingSteps().isEmpty() ? "none" : String.join(", ", load.writingSteps()));
+    add("connections", settings.connections() + " for Penstock, and for pgjdbc with HikariCP");
+  }
+
+  void save(Path folder, Object schedule) throws IOException {
+    add("schedule", schedule);
     Files.write(folder.resolve("environment.txt"), lines);
   }
 
-  private void add(String key, Object value) {
+  void add(String key, Object value) {
     lines.add(key + ": " + value);
   }
 

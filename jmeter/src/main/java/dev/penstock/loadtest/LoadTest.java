@@ -1,5 +1,6 @@
 package dev.penstock.loadtest;
 
+import dev.penstock.sampler.SqlLoadException;
 import dev.penstock.testkit.PostgresServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,60 +10,75 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The entry point. All that it starts is stopped by shutdown hooks, however the test ends. */
 final class LoadTest {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(5);
 
   private LoadTest() {}
 
-  /**
-   * Takes what {@code jmeter/run} has checked: the project's folder, the results' folder, the mode,
-   * the delay in milliseconds, the URL of a running service or nothing, and engines or nothing.
-   */
+  /** Takes the {@link Options}, with {@code project} as the project's folder. */
   public static void main(String[] args) throws InterruptedException {
     try {
-      List<String> engines = args[5].isEmpty() ? List.of() : List.of(args[5].split(","));
-      run(Path.of(args[0]), Path.of(args[1]), Schedule.named(args[2]), args[3], args[4], engines);
+      run(Options.parse(args));
       System.exit(0);
-    } catch (LoadTestException | UncheckedIOException | IllegalStateException e) {
+    } catch (LoadTestException
+        | SqlLoadException
+        | UncheckedIOException
+        | IllegalStateException e) {
       fail(String.valueOf(e.getMessage()));
     } catch (IOException | SQLException e) {
       fail(e.toString());
     }
   }
 
-  private static void run(
-      Path project,
-      Path out,
-      Schedule schedule,
-      String delayMillis,
-      String url,
-      List<String> engineNames)
-      throws IOException, SQLException, InterruptedException {
-    Path module = project.resolve("jmeter");
+  private static void run(Options options) throws IOException, SQLException, InterruptedException {
+    Path module = options.path("project").resolve("jmeter");
     JMeterHome.load(module);
-    Engines engines = engineNames.isEmpty() ? null : Engines.connect(engineNames, PATIENCE);
-    if (engines != null) {
-      engines.checkReaches(url);
-    }
-    Files.createDirectories(out);
-    System.out.println("Saving results in " + out);
-    var environment = new Environment(schedule, engineNames);
-    if (url.isEmpty()) {
-      System.out.println("Starting PostgreSQL and the service");
-      Path jar = project.resolve("example-spring/target/example-spring.jar");
-      PostgresServer server = PostgresServer.shared();
-      Duration delay = Duration.ofNanos(Math.round(Double.parseDouble(delayMillis) * 1e6));
-      InetAddress address =
-          engines == null ? InetAddress.getLoopbackAddress() : engines.ourAddress();
-      url = LocalService.start(jar, address, server, delay, out.resolve("service.log"));
-      environment.addLocalService(jar, server, delayMillis);
+    List<String> engineNames = options.list("engines");
+    var environment = new Environment(engineNames);
+    if (options.has("plan")) {
+      sweeps(module, options).ofPlan(environment);
+    } else if (options.has("sql")) {
+      sweeps(module, options).ofSql(environment);
+    } else if (options.has("rate")) {
+      sweeps(module, options).ofEcho(service(options, null, environment), environment);
     } else {
-      environment.addRunningService(url);
+      Engines engines = engineNames.isEmpty() ? null : Engines.connect(engineNames, PATIENCE);
+      if (engines != null) {
+        engines.checkReaches(options.text("url"));
+      }
+      Path out = Files.createDirectories(options.path("out"));
+      System.out.println("Saving results in " + out);
+      var plan = new Plan(module, service(options, engines, environment), engines);
+      Schedule schedule = Schedule.named(options.text("mode"), options.numbers("threads"));
+      environment.save(out, schedule);
+      new Study(plan, schedule, new Results(out), System.out).run();
     }
-    environment.save(out);
-    new Study(new Plan(module, url, engines), schedule, new Results(out), System.out).run();
+  }
+
+  private static Sweeps sweeps(Path module, Options options) {
+    return new Sweeps(module, options, System.out, TIME_TO_STOP);
+  }
+
+  /** The URL of the echo service, which is started unless it already runs. */
+  private static String service(Options options, @Nullable Engines engines, Environment environment)
+      throws IOException, SQLException, InterruptedException {
+    if (options.has("url")) {
+      environment.addRunningService(options.text("url"));
+      return options.text("url");
+    }
+    System.out.println("Starting PostgreSQL and the service");
+    Path jar = options.path("project").resolve("example-spring/target/example-spring.jar");
+    Path log = Files.createDirectories(options.path("out")).resolve("service.log");
+    PostgresServer server = PostgresServer.shared();
+    String delayMillis = options.text("delay");
+    Duration delay = Duration.ofNanos(Math.round(Double.parseDouble(delayMillis) * 1e6));
+    InetAddress address = engines == null ? InetAddress.getLoopbackAddress() : engines.ourAddress();
+    environment.addLocalService(jar, server, delayMillis);
+    return LocalService.start(jar, address, server, delay, log);
   }
 
   private static void fail(String reason) {

@@ -13,7 +13,8 @@ import java.util.Objects;
 
 /** The two tables of a load test. Each row is saved at once, so a stopped test keeps its runs. */
 final class Results {
-  static final List<String> ROUTES = List.of("async", "sync", "pooled", "none");
+  static final List<String> ROUTES =
+      List.of("async", "sync", "pooled", "none", "database", "r2dbc");
 
   private final Path folder;
   private boolean begun;

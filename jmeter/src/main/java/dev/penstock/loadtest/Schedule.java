@@ -7,11 +7,13 @@ import java.util.List;
 record Schedule(Duration warmUp, int runs, List<Integer> threadCounts, Quota quota) {
   private static final List<Integer> STUDY_THREADS = List.of(5, 10, 20, 30, 40, 50);
 
-  static Schedule named(String mode) {
+  /** {@code threads} is empty for the study's counts. */
+  static Schedule named(String mode, List<Integer> threads) {
+    List<Integer> counts = threads.isEmpty() ? STUDY_THREADS : threads;
     return switch (mode) {
-      case "quick" -> new Schedule(Duration.ofSeconds(40), 5, STUDY_THREADS, Quota.millis(300));
-      case "default" -> new Schedule(Duration.ofSeconds(60), 10, STUDY_THREADS, Quota.millis(900));
-      case "full" -> new Schedule(Duration.ofSeconds(60), 20, STUDY_THREADS, Quota.requests(1000));
+      case "quick" -> new Schedule(Duration.ofSeconds(40), 5, counts, Quota.millis(200));
+      case "default" -> new Schedule(Duration.ofSeconds(60), 10, counts, Quota.millis(600));
+      case "full" -> new Schedule(Duration.ofSeconds(60), 20, counts, Quota.requests(1000));
       default -> throw new IllegalArgumentException("Unknown mode " + mode);
     };
   }

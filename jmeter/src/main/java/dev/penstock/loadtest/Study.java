@@ -49,7 +49,7 @@ record Study(Plan plan, Schedule schedule, Results results, PrintStream progress
     }
   }
 
-  private static <T> List<T> shuffled(List<T> items, Random random) {
+  static <T> List<T> shuffled(List<T> items, Random random) {
     var copy = new ArrayList<>(items);
     Collections.shuffle(copy, random);
     return copy;
@@ -65,7 +65,7 @@ record Study(Plan plan, Schedule schedule, Results results, PrintStream progress
         .collect(Collectors.joining(", "));
   }
 
-  private static String clock(long nanos) {
+  static String clock(long nanos) {
     Duration time = Duration.ofNanos(Math.max(nanos, 0));
     return String.format(Locale.ROOT, "%d:%02d", time.toMinutes(), time.toSecondsPart());
   }

@@ -1,4 +1,4 @@
-/** The program behind {@code jmeter/run}: it runs the JMeter plan many times in one warm JVM. */
+/** The program behind {@code jmeter/run}: it runs a JMeter plan many times in one warm JVM. */
 @NullMarked
 package dev.penstock.loadtest;
 

@@ -76,10 +76,10 @@ class PlanTest {
   void aStudySavesARowPerRunAndThreadCount() throws Exception {
     study().run();
     List<String> throughput = Files.readAllLines(out.resolve("throughput.csv"));
-    assertThat(throughput).hasSize(5).startsWith("threads,async,sync,pooled,none");
-    assertThat(throughput.subList(1, 5)).allMatch(row -> row.matches("[12](,\\d+\\.\\d){4}"));
+    assertThat(throughput).hasSize(5).startsWith("threads,async,sync,pooled,none,database,r2dbc");
+    assertThat(throughput.subList(1, 5)).allMatch(row -> row.matches("[12](,\\d+\\.\\d){6}"));
     List<String> latency = Files.readAllLines(out.resolve("latency.csv"));
-    assertThat(latency).hasSize(17).startsWith("threads,series,run,p50_ms,p90_ms,p99_ms,max_ms");
+    assertThat(latency).hasSize(25).startsWith("threads,series,run,p50_ms,p90_ms,p99_ms,max_ms");
     assertThat(latency).anyMatch(row -> row.matches("2,pooled,2(,\\d+\\.\\d{3}){4}"));
     assertThat(progress.toString(UTF_8)).contains("Run 2/2", "0:00 left");
 
@@ -89,7 +89,7 @@ class PlanTest {
 
   @Test
   void aFailedStudyKeepsItsFinishedRunsOnly() throws IOException {
-    service.misbehave(4 * (1 + 2) * (5 + 1) + 10, "body"); // Early in the second run.
+    service.misbehave(6 * (1 + 2) * (5 + 1) + 10, "body"); // Early in the second run.
     assertThatThrownBy(study()::run).isInstanceOf(LoadTestException.class);
     assertThat(Files.readAllLines(out.resolve("throughput.csv"))).hasSize(3);
   }

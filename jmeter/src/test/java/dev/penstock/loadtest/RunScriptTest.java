@@ -35,6 +35,17 @@ class RunScriptTest {
     "--url http://127.0.0.1:1 --delay 2ms,   --delay cannot",
     "--engines,                              --engines needs a value",
     "'--engines a,,b',                       HOST or HOST:PORT",
+    "--plan absent.jmx,                      absent.jmx is no file",
+    "--plan a --sql b,                       only one of --plan and --sql",
+    "--plan a --delay 2ms,                   --delay is for the echo service",
+    "--sql a,                                --sql needs --database",
+    "--sql a postgres://ann:secret@db,       no flag before it",
+    "--database=postgres://ann:secret@db,    --database needs --sql",
+    "-Jhost=a,                               -J needs --plan",
+    "'--threads 0,1',                        numbers from 1 to 9999",
+    "'--rate 1,000',                         whole requests a second",
+    "'--rate 5 --threads 1,2',               --threads is one number",
+    "--seconds 5,                            --seconds needs",
   })
   void badArgumentsGetOneLine(String arguments, String reason) throws Exception {
     assertThat(run(2, arguments.split(" ")))

@@ -28,6 +28,9 @@ class RefusalTest {
           sslmod=require | unknown option "sslmod" in the connection string. Did you mean sslmode?
           password=x sslmod=require | Did you mean sslmode?
           postgres://h?connect_timout=1 | Did you mean connect_timeout?
+          Server=h;Database=d;User Id=me | semicolons
+          host=h;port=1 | semicolons
+          postgresql+asyncpg://h/d | start it with postgresql://
           username=me | Did you mean user?
           postgres://h?work_mem=1MB | use options=-c name=value
           sslmode=on | sslmode must be one of disable, allow, prefer, require, verify-ca, verify-full.

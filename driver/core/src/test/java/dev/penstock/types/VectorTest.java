@@ -99,6 +99,56 @@ class VectorTest {
     }
   }
 
+  @ParameterizedTest
+  @FieldSource("TYPES")
+  void floatArrayNeedsNoCast(String type) {
+    createItems(type + "(2)");
+    db.batch(
+            "insert into item values ($1, $2)",
+            List.of(new Item(1, new float[] {1, 0}), new Item(2, new float[] {0, 1})))
+        .join();
+    db.sql(
+            "insert into item select 3, unnest($1::%s(2)[])".formatted(type),
+            List.of(new float[] {-1, -1}))
+        .count()
+        .join();
+    for (String distance :
+        List.of(
+            "embedding <-> $1",
+            "$1<=>embedding",
+            "embedding <#> $1",
+            "embedding <+> $1",
+            "cosine_distance(embedding, $1)")) {
+      String sql = "select id from item order by " + distance;
+      for (Object near : List.of(new float[] {0.1f, 1}, new double[] {0.1, 1}, List.of(0.1f, 1f))) {
+        assertThat(db.sql(sql, near).list(int.class).join()).as(distance).containsExactly(2, 1, 3);
+      }
+    }
+    assertThat(
+            db.batch(
+                    "delete from item where embedding <-> $1 < 0.5",
+                    List.of(new float[] {1, 0}, new float[] {5, 5}))
+                .join())
+        .containsExactly(1L, 0L);
+  }
+
+  @Test
+  void nearestNeighboursComeFromTheIndex() {
+    createItems("vector(2)");
+    db.script("create index nearest on item using hnsw (embedding vector_l2_ops)").join();
+    List<String> plan =
+        db.transactionBlocking(
+            tx -> {
+              tx.script("set local enable_seqscan = off").join();
+              return tx.sql(
+                      "explain select id from item order by embedding <-> $1 limit 1",
+                      new float[] {1, 2})
+                  .list(String.class)
+                  .join();
+            });
+    assertThat(plan).anyMatch(line -> line.contains("Index Scan using nearest"));
+  }
+
   @Test
   void halvesRoundTiesAsTheServerDoes() {
     float[] ties = {

@@ -1,7 +1,9 @@
 package dev.penstock.internal.database;
 
+import dev.penstock.api.Fragment;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.sql.Sql;
@@ -47,6 +49,11 @@ record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException 
     }
     Parameters parameters = new Parameters(types);
     for (int i = 0; i < count; i++) {
+      if (arguments[i] instanceof Fragment) {
+        throw new ConversionException(
+                "a Fragment is SQL, not a value", "Pass it to Fragment.of, and that to sql")
+            .about("Cannot send parameter $" + (i + 1));
+      }
       parameters.set(i, arguments[i], null);
     }
     // If the answer depends on how the server reads strings, the connection gives it.
@@ -64,10 +71,6 @@ record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException 
   static PenstockException unsendable(ClassCastException unfit, String text) {
     return Failures.of(
         Failures.BAD_VALUE, String.valueOf(unfit.getMessage()), text, unfit.getCause());
-  }
-
-  static String quote(String identifier) {
-    return '"' + identifier.replace("\"", "\"\"") + '"';
   }
 
   /** Never the arguments. */

@@ -14,6 +14,7 @@ import dev.penstock.internal.pool.PoolLimits;
 import dev.penstock.internal.pool.Use;
 import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.protocol.Pooler;
+import dev.penstock.internal.sql.Identifiers;
 import dev.penstock.internal.wire.Unicode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -124,7 +125,7 @@ final class Channels {
     if (lane != null && byChannel.isEmpty()) {
       disconnect();
     } else if (lane != null) {
-      lane.add(new ControlJob(engine, "UNLISTEN " + BoundSql.quote(subscription.channel)));
+      lane.add(new ControlJob(engine, "UNLISTEN " + Identifiers.quote(subscription.channel)));
     }
   }
 
@@ -168,7 +169,7 @@ final class Channels {
   }
 
   private void sendListen(Lane on, Subscription subscription) {
-    ControlJob job = new ControlJob(engine, "LISTEN " + BoundSql.quote(subscription.channel));
+    ControlJob job = new ControlJob(engine, "LISTEN " + Identifiers.quote(subscription.channel));
     job.result.whenComplete(
         (tag, failure) -> state.execute(() -> onListen(on, subscription, failure)));
     on.add(job);

@@ -3,6 +3,7 @@ package dev.penstock.internal.database;
 import dev.penstock.api.CopyTarget;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.CopyEncoder;
+import dev.penstock.internal.sql.Identifiers;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.function.Function;
@@ -36,7 +37,7 @@ final class RowUpload implements Upload {
 
   @Override
   public String shapeSql() {
-    return "select * from " + target.table();
+    return "select * from " + Identifiers.quoteParts(target.table());
   }
 
   @Override
@@ -45,8 +46,10 @@ final class RowUpload implements Upload {
     sql =
         "copy %s (%s) from stdin (format %s)"
             .formatted(
-                target.table(),
-                encoder.columns().stream().map(BoundSql::quote).collect(Collectors.joining(", ")),
+                Identifiers.quoteParts(target.table()),
+                encoder.columns().stream()
+                    .map(Identifiers::quote)
+                    .collect(Collectors.joining(", ")),
                 encoder.isBinary() ? "binary" : "csv");
   }
 

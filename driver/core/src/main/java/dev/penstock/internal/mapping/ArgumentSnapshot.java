@@ -62,6 +62,16 @@ record ArgumentSnapshot(
         : argument;
   }
 
+  /** False for a snapshot whose content could not be copied. */
+  static boolean isUsable(Object argument) {
+    try {
+      open(argument);
+      return true;
+    } catch (ConversionException e) {
+      return false;
+    }
+  }
+
   /** Like {@link #open}, but leaves a failure for later, when another form may turn out to do. */
   static Object peek(Object argument) {
     try {

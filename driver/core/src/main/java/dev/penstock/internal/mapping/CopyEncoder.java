@@ -139,13 +139,14 @@ public final class CopyEncoder {
       try {
         write(i, ArgumentValues.of(types[i], value), out);
       } catch (ConversionException e) {
-        throw e.about(
-            "Cannot copy row %s, column \"%s\" (%s), from %s"
-                .formatted(
-                    rowNumber,
-                    names.get(i),
-                    types[i],
-                    value == null ? "null" : value.getClass().getTypeName()));
+        throw e.orAdvise("Convert it to the Java class for that type first")
+            .about(
+                "Cannot copy row %s, column \"%s\" (%s), from %s"
+                    .formatted(
+                        rowNumber,
+                        names.get(i),
+                        types[i],
+                        value == null ? "null" : value.getClass().getTypeName()));
       }
     }
     if (!binary) {

@@ -29,6 +29,10 @@ final class EncodedArgument {
     }
   }
 
+  Object decode(PgType type) {
+    return type.decode(bytes, 4, bytes.length - 4, binary);
+  }
+
   int size() {
     return bytes.length;
   }

@@ -1,11 +1,13 @@
 package dev.penstock.internal.mapping;
 
+import dev.penstock.internal.codec.ArrayCodec;
 import dev.penstock.internal.codec.ArrayValue;
 import dev.penstock.internal.codec.DefaultTypes;
 import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import dev.penstock.type.BoundedArray;
 import java.util.Arrays;
 import java.util.Collection;
@@ -58,6 +60,49 @@ final class ParameterTypes {
       }
     }
     return oid;
+  }
+
+  /**
+   * The type that a copied argument without a default type suggests: text for an enum, the value's
+   * for a wrapper, and an array of those for a List. For anything else it is inferred.
+   */
+  static int ofContent(Object argument, TypeSettings settings) {
+    int oid = scanContent(argument, settings);
+    return oid == ANY ? Oids.TEXT : oid;
+  }
+
+  private static int scanContent(@Nullable Object argument, TypeSettings settings) {
+    if (argument == null) {
+      return ANY;
+    } else if (argument instanceof String) {
+      return Oids.TEXT;
+    }
+    Class<?> type = ArgumentSnapshot.classOf(argument);
+    Wrapper wrapper = Wrapper.of(type);
+    Object content = ArgumentSnapshot.peek(argument);
+    if (settings.hasCodecFor(type)) {
+      return Oids.INFERRED;
+    } else if (argument instanceof Enum<?>) {
+      return Oids.TEXT;
+    } else if (wrapper != null) {
+      return ArgumentSnapshot.isUsable(argument)
+          ? scanContent(Wrappers.unwrap(wrapper, argument), settings)
+          : Oids.INFERRED;
+    } else if (!ArrayArguments.isSequence(content)) {
+      return DefaultTypes.ofClass(type);
+    }
+    int oid = ANY;
+    if (ArrayArguments.asArray(content) instanceof Object[] items) {
+      for (int i = 0; i < items.length && oid != Oids.INFERRED; i++) {
+        oid = wider(oid, scanContent(items[i], settings));
+      }
+    } else {
+      oid = ofElements(content);
+    }
+    boolean isArray = oid > 0 && settings.builtIn.get(oid).codec instanceof ArrayCodec;
+    return oid == Oids.INFERRED || isArray
+        ? oid
+        : settings.builtIn.arrayOf(oid == ANY ? Oids.TEXT : oid).oid;
   }
 
   private static int wider(int one, int other) {

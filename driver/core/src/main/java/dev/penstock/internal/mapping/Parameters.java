@@ -45,6 +45,9 @@ public final class Parameters implements Frontend.Values {
   private int deferred;
   private long size;
 
+  /** Set by {@link TypeInference}. */
+  @Nullable TypeProbe probe;
+
   /** Parameters under the default settings. */
   public Parameters() {
     this(TypeSettings.DEFAULT);
@@ -175,7 +178,7 @@ public final class Parameters implements Frontend.Values {
     put(index, settings.builtIn.inferred, null);
   }
 
-  private void put(int index, PgType type, @Nullable Object value) {
+  void put(int index, PgType type, @Nullable Object value) {
     if (2 * index >= slots.length) {
       slots = Arrays.copyOf(slots, Math.max(2 * index + 2, 2 * slots.length));
     }
@@ -207,7 +210,40 @@ public final class Parameters implements Frontend.Values {
 
   /** Whether some value can be written only once it is {@link #boundTo} the server's type. */
   public boolean isDeferred() {
-    return deferred > 0;
+    return deferred > 0 || probe != null;
+  }
+
+  /** What must be described first to learn some parameters' types, if anything. */
+  public @Nullable TypeProbe probe() {
+    return probe;
+  }
+
+  /**
+   * Declares a wrapper's own type where the server has described text, its choice when the SQL
+   * implies nothing. Otherwise {@code $1 < $2} would compare two ids as text.
+   *
+   * @return whether it changed a type, so that the statement must be parsed again
+   */
+  public boolean declareOwnTypes(int[] declared, int[] described) {
+    boolean changed = false;
+    for (int i = 0; i < Math.min(count, described.length); i++) {
+      if (described[i] == Oids.TEXT
+          && value(i) instanceof UntypedArgument untyped
+          && untyped.wrapsOtherThanText()) {
+        declared[i] = untyped.ownOid();
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  Parameters copy() {
+    Parameters copy = new Parameters(settings);
+    copy.slots = slots.clone();
+    copy.count = count;
+    copy.deferred = deferred;
+    copy.size = size;
+    return copy;
   }
 
   public boolean isDeferred(int index) {
@@ -286,11 +322,17 @@ public final class Parameters implements Frontend.Values {
     return true;
   }
 
-  /** A hash of the types and their declared names alone. */
+  /** A hash of all that decides which types are declared. */
   public int typesHash() {
     int hash = 0;
     for (int i = 0; i < count; i++) {
-      hash = 31 * hash + type(i).oid + Objects.hashCode(typeName(i));
+      hash =
+          31 * hash
+              + type(i).oid
+              + Objects.hashCode(typeName(i))
+              + (value(i) instanceof UntypedArgument untyped && untyped.wrapsOtherThanText()
+                  ? 31 * untyped.ownOid()
+                  : 0);
     }
     return hash;
   }
@@ -309,7 +351,7 @@ public final class Parameters implements Frontend.Values {
       if (value(i) instanceof UntypedArgument untyped) {
         PgType type = i < types.length ? types[i] : type(i);
         try {
-          bound.put(i, type, untyped.as(type));
+          bound.put(i, type, untyped.encode(type, i));
         } catch (ConversionException e) {
           throw cannotSend(i, untyped.argument(), type.getName(), e);
         }
@@ -341,11 +383,11 @@ public final class Parameters implements Frontend.Values {
     }
   }
 
-  private PgType type(int index) {
+  PgType type(int index) {
     return slots[2 * index] instanceof PgType type ? type : settings.builtIn.inferred;
   }
 
-  private @Nullable Object value(int index) {
+  @Nullable Object value(int index) {
     return slots[2 * index + 1];
   }
 }

@@ -4,6 +4,7 @@ import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.mapping.reflect.Wrapper;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -11,29 +12,73 @@ import org.jspecify.annotations.Nullable;
  * A copied argument that cannot be encoded until the server has described its parameter.
  *
  * @param typeName the type that its class declares, if any
+ * @param ownOid the type to declare where the SQL implies none, if the value suggests one
+ * @param advice what to say if it does not fit, where the SQL shows the likely mistake
  */
-record UntypedArgument(Object argument, @Nullable String typeName, long size) {
+record UntypedArgument(
+    Object argument, @Nullable String typeName, int ownOid, long size, @Nullable String advice) {
   static UntypedArgument of(Object value, @Nullable String typeName, TypeSettings settings) {
-    Object snapshot = Objects.requireNonNull(ArgumentCopier.snapshot(value, settings));
-    if (snapshot instanceof ArgumentSnapshot forms) {
+    Object copy = Objects.requireNonNull(ArgumentCopier.snapshot(value, settings));
+    if (copy instanceof ArgumentSnapshot forms) {
       forms.requireSomeForm();
     }
-    return new UntypedArgument(snapshot, typeName, ArgumentCopier.sizeOf(snapshot));
+    int ownOid = typeName == null ? ParameterTypes.ofContent(copy, settings) : Oids.INFERRED;
+    return new UntypedArgument(copy, typeName, ownOid, ArgumentCopier.sizeOf(copy), null);
   }
 
-  EncodedArgument as(PgType type) {
-    // Text is what the server assumes when nothing in the statement says better.
-    if (type.oid == Oids.TEXT && !UserCodecs.canFormat(type, argument)) {
-      if (typeName != null) {
-        throw new ConversionException(
-            "its annotation names the type " + typeName + ", which was not found",
-            "Check the name and the search_path");
-      } else if (ArgumentSnapshot.classOf(argument) == byte[].class) {
-        throw new ConversionException(
-            "the SQL implies no type for it, so the server expects text",
-            "Cast the placeholder, as in $1::bytea");
+  UntypedArgument withAdvice(String better) {
+    return new UntypedArgument(argument, typeName, ownOid, size, better);
+  }
+
+  boolean isSequence() {
+    return ArrayArguments.isSequence(ArgumentSnapshot.peek(argument));
+  }
+
+  boolean wrapsOtherThanText() {
+    return ownOid != Oids.INFERRED
+        && !Parameters.isText(ownOid)
+        && Wrapper.of(ArgumentSnapshot.classOf(argument)) != null;
+  }
+
+  /** A type to show in a suggested cast. */
+  String likelyType() {
+    return ownOid != Oids.INFERRED
+        ? TypeSettings.DEFAULT.builtIn.get(ownOid).getName()
+        : isSequence() ? "jsonb[]" : "jsonb";
+  }
+
+  EncodedArgument encode(PgType type, int index) {
+    try {
+      requireMeantAsText(type);
+      return EncodedArgument.of(type, argument);
+    } catch (ConversionException e) {
+      if (advice != null) {
+        throw e.withAdvice(advice);
       }
+      // Text is what the server assumes when nothing in the statement says better.
+      String cast =
+          "$"
+              + (index + 1)
+              + "::"
+              + (ArgumentSnapshot.classOf(argument) == byte[].class ? "bytea" : likelyType());
+      throw Parameters.isText(type.oid)
+          ? e.orAdvise(
+              "Cast the placeholder to the type that is meant, as in "
+                  + cast
+                  + ", or register a TypeCodec")
+          : e;
     }
-    return EncodedArgument.of(type, argument);
+  }
+
+  private void requireMeantAsText(PgType type) {
+    if (type.oid != Oids.TEXT || UserCodecs.canFormat(type, argument)) {
+      return;
+    } else if (typeName != null) {
+      throw new ConversionException(
+          "its annotation names the type " + typeName + ", which was not found",
+          "Check the name and the search_path");
+    } else if (ArgumentSnapshot.classOf(argument) == byte[].class) {
+      throw new ConversionException("the SQL implies no type for it, so the server expects text");
+    }
   }
 }

@@ -3,7 +3,9 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ParameterAdvice;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.mapping.TypeInference;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -24,6 +26,7 @@ final class BatchExchange extends Exchange {
   private @Nullable Description description;
   private PgType @Nullable [] parameterTypes;
   private @Nullable Columns columns;
+  private @Nullable Parameters first;
   private int written;
   private int answered;
 
@@ -85,7 +88,8 @@ final class BatchExchange extends Exchange {
 
   private Parameters parametersOf(int element) {
     try {
-      Parameters parameters = request.parameters(element);
+      Parameters parameters = TypeInference.apply(sql, request.parameters(element));
+      first = element == 0 ? parameters : first;
       PenstockException spare = spareArgument(parameters);
       if (spare != null) {
         throw spare;
@@ -155,7 +159,7 @@ final class BatchExchange extends Exchange {
 
   @Override
   boolean needsQuietLine() {
-    return request.describesFirst();
+    return request.describesFirst() || TypeInference.mayDefer(sql);
   }
 
   @Override
@@ -181,7 +185,8 @@ final class BatchExchange extends Exchange {
 
   @Override
   String whereItFailed(Map<Character, String> fields) {
-    return isAnswered() ? "" : " (batch element " + answered + ")";
+    String advice = first == null ? "" : ParameterAdvice.on(fields, sql, first);
+    return isAnswered() ? "" : advice + " (batch element " + answered + ")";
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.penstock.internal.catalogue.TypeLookup;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.mapping.TypeProbe;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -19,15 +20,19 @@ import org.jspecify.annotations.Nullable;
 final class Description {
   private enum Step {
     LOOK_UP_NAMES,
+    PROBE,
     PARSE,
+    PARSE_AGAIN,
     LOOK_UP_TYPES,
     LOOK_UP_LABELS,
     DONE;
 
     Step following() {
       return switch (this) {
-        case LOOK_UP_NAMES -> PARSE;
-        case PARSE -> LOOK_UP_TYPES;
+        case LOOK_UP_NAMES -> PROBE;
+        case PROBE -> PARSE;
+        case PARSE -> PARSE_AGAIN;
+        case PARSE_AGAIN -> LOOK_UP_TYPES;
         case LOOK_UP_TYPES -> LOOK_UP_LABELS;
         default -> DONE;
       };
@@ -43,6 +48,7 @@ final class Description {
   private boolean waiting;
   private boolean fillsColumns;
   private @Nullable CatalogueQuery lookup;
+  private int[] toDeclare = {};
   private int[] parameterOids = {};
   private Columns described = Columns.NONE;
 
@@ -81,12 +87,8 @@ final class Description {
   /** Takes the steps that it can. True once all is known. */
   boolean write(WireBuffer out) {
     while (!waiting && next != Step.DONE) {
-      if (next == Step.PARSE) {
-        int[] named = parameters.oids(backend.catalogue::oidOf);
-        Arrays.setAll(named, i -> named[i] == 0 ? declared[i] : named[i]);
-        Frontend.parse(out, name, sql, named);
-        Frontend.describeStatement(out, name);
-        waiting = true;
+      if (next == Step.PROBE || next == Step.PARSE || next == Step.PARSE_AGAIN) {
+        waiting = parse(out);
       } else {
         lookup = nextLookup();
         if (lookup != null) {
@@ -100,6 +102,33 @@ final class Description {
       next = next.following();
     }
     return !waiting;
+  }
+
+  /** Returns false if this step has nothing to parse. */
+  private boolean parse(WireBuffer out) {
+    TypeProbe probe = parameters.probe();
+    if (next == Step.PROBE) {
+      toDeclare = parameters.oids(backend.catalogue::oidOf);
+      Arrays.setAll(toDeclare, i -> toDeclare[i] == 0 ? declared[i] : toDeclare[i]);
+      if (probe != null) {
+        describe(out, Exchange.UNNAMED, probe.sql());
+      }
+      return probe != null;
+    } else if (next == Step.PARSE_AGAIN) {
+      if (!parameters.declareOwnTypes(toDeclare, parameterOids)) {
+        return false;
+      }
+      Frontend.closeStatement(out, name);
+    } else if (probe != null) {
+      probe.declare(toDeclare, parameterOids);
+    }
+    describe(out, name, sql);
+    return true;
+  }
+
+  private void describe(WireBuffer out, byte[] statement, String text) {
+    Frontend.parse(out, statement, text, toDeclare);
+    Frontend.describeStatement(out, statement);
   }
 
   private @Nullable CatalogueQuery nextLookup() {

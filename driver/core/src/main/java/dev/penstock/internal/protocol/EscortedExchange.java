@@ -121,6 +121,11 @@ final class EscortedExchange extends Exchange {
   }
 
   @Override
+  String whereItFailed(Map<Character, String> fields) {
+    return current().whereItFailed(fields);
+  }
+
+  @Override
   boolean needsQuietLine() {
     return parts.stream().anyMatch(Exchange::needsQuietLine);
   }

@@ -3,7 +3,9 @@ package dev.penstock.internal.protocol;
 import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.ParameterAdvice;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.mapping.TypeInference;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -36,7 +38,7 @@ final class StatementExchange extends Exchange {
   StatementExchange(Request request, Backend backend) {
     super(request, backend.read(request.scanned()));
     this.backend = backend;
-    parameters = request.parameters(0);
+    parameters = TypeInference.apply(sql, request.parameters(0));
     values = parameters;
     entry = backend.statements.find(request.sql(), parameters);
     if (entry != null && parameters.isDeferred()) {
@@ -158,6 +160,11 @@ final class StatementExchange extends Exchange {
   @Override
   boolean mayHaveLeftWork(Map<Character, String> error) {
     return bound && super.mayHaveLeftWork(error);
+  }
+
+  @Override
+  String whereItFailed(Map<Character, String> fields) {
+    return bound ? "" : ParameterAdvice.on(fields, sql, parameters);
   }
 
   @Override

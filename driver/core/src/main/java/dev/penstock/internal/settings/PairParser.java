@@ -13,6 +13,9 @@ final class PairParser {
   private static final Pattern QUOTED = Pattern.compile("(?s)'((?:[^'\\\\]++|\\\\.)*+)'");
   private static final Pattern END = Pattern.compile("\\s*+\\z");
 
+  private static final Pattern ADO_NET =
+      Pattern.compile("(?i)\\s*+(?:server|host|data source|user id|port)\\s*+=[^;'=]*+;");
+
   private final String text;
   private final Matcher matcher;
   private int position;
@@ -23,6 +26,10 @@ final class PairParser {
   }
 
   static ConnectionString parse(String text) {
+    if (ADO_NET.matcher(text).lookingAt()) {
+      throw bad(
+          "has semicolons between its pairs, as in ADO.NET; write libpq's names with spaces between, such as host=db1 dbname=shop user=app");
+    }
     return new PairParser(text).read();
   }
 

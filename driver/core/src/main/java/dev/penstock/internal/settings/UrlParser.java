@@ -59,6 +59,9 @@ final class UrlParser {
       readHosts(parts.group("hosts"));
     } else if (parts.usePattern(WITHOUT_HOST).matches()) {
       base = url.split("\\?", 2)[0];
+    } else if (url.matches("(?s)postgres(?:ql)?\\+\\w+://.*")) {
+      throw bad(
+          "names a driver after a + in its scheme, as SQLAlchemy's do; start it with postgresql://");
     } else {
       throw malformed();
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A text of SQL, and what one scan of it found. It is immutable, and its size is the text's. */
 public final class Sql {
@@ -30,6 +31,9 @@ public final class Sql {
   private final EnumSet<Effect> effects = EnumSet.noneOf(Effect.class);
   private final boolean isQuery;
   private final Sql withBackslashEscapes;
+
+  /** Made on demand. Threads may race for it, as its fields are final. */
+  private @Nullable PlaceholderUses uses;
 
   private Sql(String text, boolean standardStrings) {
     this.text = text;
@@ -127,6 +131,16 @@ public final class Sql {
   /** The lowest number from this one up that no placeholder has. */
   public int missingPlaceholder(int from) {
     return placeholders.nextClearBit(from);
+  }
+
+  /** What the tokens around its placeholders say about their types. */
+  public PlaceholderUses placeholderUses() {
+    PlaceholderUses found = uses;
+    if (found == null) {
+      found = new PlaceholderUses(text, standardStrings);
+      uses = found;
+    }
+    return found;
   }
 
   /** Its statements. They are scanned again, since a script may have millions. */

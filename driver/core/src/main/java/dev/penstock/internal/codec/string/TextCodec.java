@@ -63,8 +63,7 @@ public class TextCodec implements StringCodec {
       return constant.name();
     }
     throw new ConversionException(
-        "the server expects text here, and the driver does not know how to write that class as text",
-        "Cast the placeholder to the type that is meant, as in $1::jsonb or $1::text[], or register a TypeCodec");
+        "the server expects text here, and the driver does not know how to write that class as text");
   }
 
   @Override

@@ -100,6 +100,15 @@ class AdbaTest extends Fixture {
   }
 
   @Test
+  void wrappersAndUntypedPlaceholdersWorkHereToo() {
+    record Id(long value) {}
+    Id next = read("select 1 + $1::int8", new Id(6), row -> row.get(Id.class));
+    String word = read("select * from unnest($1)", List.of("a"), row -> row.get(String.class));
+    Boolean matches = read("select $1 is null or 3 = $1", "03", row -> row.get(Boolean.class));
+    assertThat(List.of(next, word, matches)).isEqualTo(List.of(new Id(7), "a", true));
+  }
+
+  @Test
   void everyTypeAndItsArray() {
     Dice dice = new Dice(30);
     for (Kind kind : Kind.ALL.stream().filter(Kind::isDefault).toList()) {

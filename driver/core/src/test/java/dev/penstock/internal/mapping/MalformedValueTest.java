@@ -10,6 +10,7 @@ import dev.penstock.internal.codec.CompositeCodec;
 import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.wire.WireBuffer;
 import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Range;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import jdk.incubator.sql2.AdbaType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -107,6 +109,14 @@ class MalformedValueTest {
       }
     }
     Parameters beans = new Parameters().set(0, List.of(new Bean()), null);
+    assertThatThrownBy(() -> new Parameters().set(0, Double.NaN, AdbaType.INTEGER))
+        .isInstanceOfSatisfying(
+            ConversionException.class,
+            failure -> {
+              assertThat(failure.problem()).isEqualTo("the value is NaN or infinite");
+              assertThat(failure.advice()).isEqualTo("Use a Double or a Float");
+              assertThat(failure.getStackTrace()).isNotEmpty();
+            });
     assertThatThrownBy(() -> beans.boundTo(new PgType[] {composite()}))
         .hasMessageContaining("Pass a record");
     assertThatThrownBy(() -> new Parameters().set(0, new int[2][], null))

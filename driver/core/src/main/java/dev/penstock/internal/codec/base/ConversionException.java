@@ -59,7 +59,7 @@ public final class ConversionException extends ClassCastException {
     return new ConversionException("the value is out of range");
   }
 
-  public static ConversionException inexact() {
+  static ConversionException inexact() {
     return new ConversionException("the value does not fit exactly");
   }
 

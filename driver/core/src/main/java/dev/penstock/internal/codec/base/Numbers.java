@@ -2,13 +2,9 @@ package dev.penstock.internal.codec.base;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
-import java.math.RoundingMode;
-import org.jspecify.annotations.Nullable;
 
 /** Exact conversions among Java's number classes. */
 public final class Numbers {
-  private static final BigDecimal HALF = new BigDecimal("0.5");
 
   /** Beyond any numeric, and small enough that text such as 1e999999999 cannot fill the heap. */
   private static final int LARGEST_EXPONENT = 200_000;
@@ -44,7 +40,7 @@ public final class Numbers {
     } else if (!isFinite(value)) {
       throw new ConversionException("the value is NaN or infinite", "Use a Double or a Float");
     } else if (target == BigDecimal.class) {
-      return isFloating(value) ? shortestDecimal(value) : exactDecimal(value);
+      return isFloating(value) ? ShortestDecimal.of(value) : exactDecimal(value);
     }
     try {
       return whole(exactDecimal(value), target);
@@ -83,7 +79,7 @@ public final class Numbers {
           isFinite(floating)
               && (exact.compareTo(exactDecimal(floating)) == 0
                   || (value instanceof BigDecimal
-                      && exact.compareTo(shortestDecimal(floating)) == 0));
+                      && exact.compareTo(ShortestDecimal.of(floating)) == 0));
     }
     if (!same) {
       throw ConversionException.inexact();
@@ -113,45 +109,5 @@ public final class Numbers {
       return new BigDecimal(value.doubleValue());
     }
     throw ConversionException.unrelated();
-  }
-
-  /**
-   * The shortest decimal that is nearer to a finite Float or Double than to its neighbours, as the
-   * server prints it. Before JDK 19, {@code toString} sometimes gives more digits.
-   */
-  public static BigDecimal shortestDecimal(Number floating) {
-    double magnitude = Math.abs(floating.doubleValue());
-    boolean single = floating instanceof Float;
-    double gapAbove = single ? Math.ulp((float) magnitude) : Math.ulp(magnitude);
-    double below = single ? Math.nextDown((float) magnitude) : Math.nextDown(magnitude);
-    BigDecimal exact = new BigDecimal(magnitude);
-    BigDecimal low = exact.add(new BigDecimal(below)).multiply(HALF);
-    BigDecimal high = exact.add(new BigDecimal(gapAbove).multiply(HALF));
-    // Java's own digits are nearly always right, so the search starts at their number.
-    int digits = new BigDecimal(floating.toString()).stripTrailingZeros().precision();
-    BigDecimal shortest = between(low, high, exact, digits);
-    while (shortest == null) {
-      shortest = between(low, high, exact, ++digits);
-    }
-    for (BigDecimal shorter = shortest;
-        shorter != null;
-        shorter = --digits == 0 ? null : between(low, high, exact, digits)) {
-      shortest = shorter;
-    }
-    BigDecimal plain = shortest.scale() < 0 ? shortest.setScale(0) : shortest;
-    return floating.doubleValue() < 0 ? plain.negate() : plain;
-  }
-
-  /**
-   * The decimal of this many digits that is nearest to a value and lies between two bounds, if any.
-   */
-  private static @Nullable BigDecimal between(
-      BigDecimal low, BigDecimal high, BigDecimal exact, int digits) {
-    BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
-    if (rounded.compareTo(low) <= 0) {
-      // At a power of two there is more room above than below.
-      rounded = exact.round(new MathContext(digits, RoundingMode.UP));
-    }
-    return rounded.compareTo(low) > 0 && rounded.compareTo(high) < 0 ? rounded : null;
   }
 }

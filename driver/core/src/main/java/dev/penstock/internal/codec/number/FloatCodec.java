@@ -2,8 +2,8 @@ package dev.penstock.internal.codec.number;
 
 import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.codec.base.Conversions;
-import dev.penstock.internal.codec.base.Numbers;
 import dev.penstock.internal.codec.base.ScalarCodec;
+import dev.penstock.internal.codec.base.ShortestDecimal;
 import dev.penstock.internal.wire.Bytes;
 import dev.penstock.internal.wire.WireBuffer;
 import java.math.BigDecimal;
@@ -44,7 +44,7 @@ public enum FloatCodec implements ScalarCodec<Number> {
       return value.toString();
     }
     String sign = Math.copySign(1, wide) < 0 ? "-" : "";
-    BigDecimal magnitude = Numbers.shortestDecimal(value).abs().stripTrailingZeros();
+    BigDecimal magnitude = ShortestDecimal.of(value).abs().stripTrailingZeros();
     int exponent = magnitude.precision() - magnitude.scale() - 1;
     if (exponent >= -4 && exponent < scientificFrom) {
       return sign + magnitude.toPlainString();

@@ -45,7 +45,7 @@ build_and_run() {
   trap 'stop 143' TERM
 
   echo 'Building (the first build also downloads JMeter)'
-  step mvn -B -f "$project/pom.xml" -pl "$1" -am -Dmaven.test.skip package > >(show_build)
+  step mvn -B -f "$project/pom.xml" -pl "$1" -am -Dmaven.test.skip package > >(show_build) 2>&1
 
   # JMeter looks for the engines' key in the working directory.
   cd "$project/jmeter" || exit

@@ -52,8 +52,11 @@ verdict_summary <- function(rows) {
   if (nrow(rows) == 1 || all(is.na(rows$low))) {
     return(NULL)
   }
+  # A headline of noise has two subjects, so "it" would be unclear.
+  is_noise <- verdict(tail(rows, 1)) == "within noise"
+  subject <- if (is_noise) gsub("%", "%%", rows$of[1], fixed = TRUE) else "It"
   phrases <- c(
-    "faster" = "It is faster %s.", "slower" = "It is slower %s.",
+    "faster" = paste(subject, "is faster %s."), "slower" = paste(subject, "is slower %s."),
     "within noise" = "The difference is within noise %s.",
     "noise unknown" = "The noise is unknown %s."
   )

@@ -1,6 +1,6 @@
 # JMeter's results as XML.
 
-# The document's tree takes some twenty times the file's size in memory.
+# The document's tree takes over thirty times the file's size in memory.
 most_xml_bytes <- 1e8
 
 is_jtl_xml <- function(input) any(grepl("^\\s*(<[?!].*)?<testResults", head(input$top, 20)))
@@ -28,9 +28,9 @@ read_jtl_xml <- function(input) {
   }
   is_sample <- "*[self::httpSample or self::sample]"
   nodes <- xml2::xml_find_all(document, paste0("/testResults/", is_sample))
-  nested <- xml2::xml_find_num(document, sprintf("count(/testResults/*//%s)", is_sample))
-  attributes <- jtl_fields[names(jtl_fields) != ""]
-  fields <- setNames(lapply(names(attributes), xml2::xml_attr, x = nodes), attributes)
+  all <- xml2::xml_find_num(document, sprintf("count(/descendant::%s)", is_sample))
+  nested <- all - length(nodes)
+  fields <- attribute_columns(nodes, jtl_fields[names(jtl_fields) != ""])
   list(
     fields = setDT(c(fields, list(row = seq_along(nodes), part = integer(length(nodes))))),
     notes = c(
@@ -40,6 +40,17 @@ read_jtl_xml <- function(input) {
       }
     )
   )
+}
+
+# Asks each node once, which is several times faster than once for each attribute.
+attribute_columns <- function(nodes, fields) {
+  by_node <- xml2::xml_attrs(nodes)
+  values <- unlist(by_node)
+  node <- rep(seq_along(by_node), lengths(by_node))
+  lapply(setNames(names(fields), fields), function(attribute) {
+    at <- which(names(values) == attribute)
+    replace(rep(NA_character_, length(by_node)), node[at], values[at])
+  })
 }
 
 # JMeter starts each sample on a line of its own, and indents those within it.

@@ -53,12 +53,16 @@ rate_finding <- function(rates, name) {
       "The highest rate that %s held is %s a second, with a 99th percentile of %s ms",
       name, figure(top$rate), figure(top$p99_ms)
     ),
-    sprintf(
-      "(%s to %s in %s).",
-      figure(top$least_p99_ms), figure(top$most_p99_ms), count_of(top$runs, "run")
-    ),
+    if (top$runs == 1) {
+      "(one run, so the noise is unknown)."
+    } else {
+      sprintf("(%s to %s in %d runs).", figure(top$least_p99_ms), figure(top$most_p99_ms), top$runs)
+    },
     if (best == nrow(rates)) {
       "No higher rate was tried."
+    } else if (rates$held[best + 1] > 0) {
+      above <- rates[best + 1, ]
+      sprintf("It held %s in only %d of %d runs.", figure(above$rate), above$held, above$runs)
     } else {
       sprintf("Its limit lies between that and %s.", figure(rates$rate[best + 1]))
     },

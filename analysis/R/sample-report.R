@@ -2,6 +2,9 @@
 
 most_listed_rows <- 200
 
+# What jmeter/run --rate calls a request that no thread got to.
+unsent_label <- "not sent"
+
 sample_report <- function(study) {
   study$points <- load_points(study)
   statistics <- label_statistics(study)
@@ -90,13 +93,15 @@ failure_findings <- function(statistics) {
     shares <- setNames(labels$errors / labels$samples, rownames(labels))
     worst <- head(sort(shares[shares > 0], decreasing = TRUE), 3)
     if (length(worst) > 0) {
-      each <- and_list(paste(percent(worst), "of", quoted(one_line(names(worst)))))
+      each <- paste(percent(worst), "of", quoted(one_line(names(worst))))
+      is_unsent <- names(worst) == unsent_label
+      each[is_unsent] <- paste(whole(labels[unsent_label, "errors"]), "were due but never sent")
       sprintf(
         "%s of the samples%s failed (%s of %s)%s.",
         percent(total[["errors"]] / total[["samples"]]),
         if (length(by_series) > 1) paste(" of", rows$series[1]) else "",
         whole(total[["errors"]]), whole(total[["samples"]]),
-        if (nrow(labels) > 1) paste(":", each) else ""
+        if (nrow(labels) > 1) paste(":", and_list(each)) else ""
       )
     }
   }))
@@ -119,8 +124,8 @@ label_lines <- function(statistics) {
 
 label_section <- function(statistics) {
   # The total of a single label would only repeat it.
-  is_one_each <- sum(statistics$is_total) == sum(!statistics$is_total)
-  all <- statistics[!(is_one_each & statistics$is_total), ]
+  load <- do.call(paste, statistics[c("series", "threads", "rate")])
+  all <- statistics[!statistics$is_total | ave(statistics$samples, load, FUN = length) > 2, ]
   rows <- listed_rows(all, most_listed_rows)
   loads <- list(series = rows$series, threads = whole(rows$threads), rate = figure(rows$rate))
   times <- c("mean_ms", "min_ms", names(percentiles), "max_ms")

@@ -19,7 +19,8 @@ time_plot <- function(rows, legend, facets) {
     facets +
     scale_colour_manual(legend, values = colours, limits = lines, labels = short_names) +
     scale_y_continuous(NULL, labels = in_full, limits = c(0, NA)) +
-    plot_theme()
+    plot_theme() +
+    theme(strip.text.y = element_text(size = 9, hjust = 0.5))
   structure(plot, height = 1.4 + 1.9 * nlevels(rows$panel))
 }
 

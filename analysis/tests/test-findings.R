@@ -18,6 +18,7 @@ test_that("async is compared with each database series", {
 test_that("a difference within noise is not called a win", {
   expect_match(findings_for(5, new = 102, old = 100), "^new and old are within noise of each other")
   expect_says(findings(study_of("threads,a,b", "1,20,10")), "this may be noise")
+  expect_says(findings_for(1:2, "5%" = c(50, 100), b = c(100, 100)), "5% is slower at 1 thread.")
 })
 
 test_that("the load generator is named as the limit only near the ceiling", {

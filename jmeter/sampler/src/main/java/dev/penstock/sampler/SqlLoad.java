@@ -86,7 +86,8 @@ public final class SqlLoad implements AutoCloseable {
       throw new SqlLoadException(String.valueOf(e.getMessage()));
     } catch (SQLException e) {
       throw new SqlLoadException(
-          "Cannot use the database: " + PgjdbcDriver.messageOf(e).replaceFirst("[.]?$", "."));
+          "Cannot use the database: %s. Check its URL, and that its server runs."
+              .formatted(PgjdbcDriver.messageOf(e).replaceFirst("[.]$", "")));
     }
   }
 

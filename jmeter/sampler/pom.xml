@@ -102,6 +102,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/penstock-sampler.jar</outputFile>
               <filters>
                 <filter>

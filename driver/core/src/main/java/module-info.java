@@ -17,16 +17,12 @@ module dev.penstock.driver {
   exports dev.penstock.type;
   exports dev.penstock.internal.codec to
       dev.penstock.r2dbc;
-  exports dev.penstock.internal.database to
+  exports dev.penstock.internal.engine to
       dev.penstock.r2dbc,
       dev.penstock.spring;
-  exports dev.penstock.internal.front to
+  exports dev.penstock.internal.common to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.mapping to
-      dev.penstock.r2dbc;
-  exports dev.penstock.internal.net to
-      dev.penstock.r2dbc;
-  exports dev.penstock.internal.protocol to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.sql to
       dev.penstock.r2dbc,

@@ -1,6 +1,7 @@
 package dev.penstock;
 
 import dev.penstock.api.Database;
+import dev.penstock.internal.adba.DataSourceBuilder;
 import dev.penstock.internal.database.DatabaseBuilder;
 
 /** Opens a {@link Database}, the everyday API. */
@@ -31,6 +32,6 @@ public final class Penstock {
 
   /** For a database with settings that a URL cannot hold. */
   public static Database.Builder builder() {
-    return new DatabaseBuilder();
+    return new DatabaseBuilder(DataSourceBuilder::sharing);
   }
 }

@@ -8,6 +8,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses DRIVER =
@@ -18,11 +20,12 @@ class ArchitectureTest {
           "dev.penstock",
           "dev.penstock.internal.database",
           "dev.penstock.internal.adba",
-          "dev.penstock.internal.front",
+          "dev.penstock.internal.engine",
           "dev.penstock.internal.settings",
           "dev.penstock.internal.tls",
           "dev.penstock.internal.pool",
           "dev.penstock.internal.net",
+          "dev.penstock.internal.protocol.auth",
           "dev.penstock.internal.protocol",
           "dev.penstock.config",
           "dev.penstock.api",
@@ -38,6 +41,7 @@ class ArchitectureTest {
           "dev.penstock.internal.codec.base",
           "dev.penstock.internal.sql",
           "dev.penstock.internal.wire",
+          "dev.penstock.internal.common",
           "dev.penstock.type",
           "dev.penstock.error");
 
@@ -65,6 +69,22 @@ class ArchitectureTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"database, adba", "adba, database"})
+  void aFrontReachesConnectionsOnlyThroughTheEngine(String front, String other) {
+    noClasses()
+        .that()
+        .resideInAPackage("..internal." + front + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "..internal." + other + "..",
+            "..internal.net",
+            "..internal.pool",
+            "..internal.protocol..")
+        .check(DRIVER);
+  }
+
   @Test
   void packagesHaveNoCycles() {
     slices().matching("dev.(**)").should().beFreeOfCycles().check(DRIVER);
@@ -75,7 +95,7 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..protocol", "..catalogue", "..mapping..", "..codec..", "..internal.sql", "..wire")
+            "..protocol..", "..catalogue", "..mapping..", "..codec..", "..internal.sql", "..wire")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.net\\..*Socket.*|java\\.nio\\.channels\\..*|java\\.lang\\.Thread")

@@ -1,8 +1,8 @@
 package dev.penstock.spring;
 
 import dev.penstock.api.Database;
-import dev.penstock.internal.database.OuterTransaction;
-import dev.penstock.internal.database.WriteGuard;
+import dev.penstock.internal.engine.OuterTransaction;
+import dev.penstock.internal.engine.WriteGuard;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.api.Database;
 import dev.penstock.api.SqlClient;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.engine.Stage;
 import dev.penstock.testkit.PgBouncer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pool of connections to one database. An application needs one, and shares it among threads.
  *
- * <p>Statements commit one by one, in no promised order, pipelined over a few shared connections.
- * Transactions, sessions, batches, scripts, streams and COPY borrow a connection to themselves.
+ * <p>Statements commit one by one, in no promised order. Each has a connection to itself, unless
+ * there is a backlog: then quick ones are pipelined together. Every connection is reset after each
+ * use.
  */
 public interface Database extends SqlClient, AutoCloseable {
   /**

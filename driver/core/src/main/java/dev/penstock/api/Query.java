@@ -21,7 +21,6 @@ public interface Query {
   /**
    * The same query with a time limit, which includes the wait for a connection. It then fails with
    * SQLSTATE 57014 and has no effect, or with 40003 if the server has not answered a second later.
-   * In {@link SqlClient#atomically} the clock starts once there is a connection.
    */
   @CheckReturnValue
   Query timeout(Duration limit);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * session, in the order of the calls. Thread-safe.
  *
  * <p>A future fails with a {@code PenstockException}, or else with what the application's own
- * function threw. Cancelling it withdraws work that has not been sent.
+ * function threw. Completing it early, as {@code cancel} and {@code orTimeout} do, stops the work.
  */
 public interface SqlClient {
   /**
@@ -62,6 +62,40 @@ public interface SqlClient {
       NamedSql statement, Iterable<?> elements, Class<T> rowType) {
     return batch(statement.text(), statement.argumentsOfEach(elements), rowType);
   }
+
+  /**
+   * A client whose work all runs with this server setting, such as a tenant's id for row-level
+   * security. The setting ends with each statement or transaction. The client is cheap and
+   * immutable, and calls chain.
+   *
+   * @param value its {@code toString()} is the setting's text
+   */
+  @CheckReturnValue
+  SqlClient with(String name, Object value);
+
+  /**
+   * Runs a body's statements all or nothing, in one round trip, and yields what its stage does. The
+   * body runs at once and only starts statements, since COMMIT leaves when it returns. Combine
+   * their futures with {@code thenCombine}; {@code thenCompose} or {@code join} throws, and then
+   * nothing is committed.
+   */
+  <T extends @Nullable Object> CompletableFuture<T> atomically(
+      Function<SqlClient, ? extends CompletionStage<T>> body);
+
+  /**
+   * Runs the body in a transaction for each subscriber, and publishes what the body's publisher
+   * does. The transaction commits at its end, and rolls back if it fails or is cancelled.
+   */
+  @CheckReturnValue
+  <T> Flow.Publisher<T> publishInTransaction(
+      Tx options, Function<SqlClient, ? extends Flow.Publisher<T>> body);
+
+  /**
+   * Like {@link #publishInTransaction}, for a stream that blocks. The body runs on the calling
+   * thread. Close the stream, or read it to the end, to end the transaction.
+   */
+  <T extends @Nullable Object> Stream<T> streamInTransaction(
+      Tx options, Function<SqlClient, Stream<T>> body);
 
   /** Runs statements that semicolons separate. They are all or nothing unless they commit. */
   CompletableFuture<Void> script(String sql);

@@ -130,6 +130,9 @@ class ScriptedTest {
   void commitThatFailsWithTheBlockStillOpenIsFollowedByARollback() throws IOException {
     client.logIn();
     var outcome = session.commitMaybeRollback(session.transactionCompletion());
+    client.expect("BEGIN");
+    client.send('C', "BEGIN");
+    client.send('Z', 'T');
     client.expect("COMMIT");
     client.sendError("ERROR", "57014", "cancelled");
     client.send('Z', 'E');

@@ -2,6 +2,7 @@ package dev.penstock.everyday;
 
 import static dev.penstock.config.PenstockSessionProperty.MAX_QUEUED_OPERATIONS;
 import static dev.penstock.contract.Stages.await;
+import static dev.penstock.contract.Stages.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -23,17 +24,18 @@ import org.junit.jupiter.api.Test;
 
 class PoolTest extends Fixture {
   @Test
-  void oneConnectionIsKeptBackForStatements() {
+  void transactionsHaveTheWholePoolAndStatementsStillRun() {
     CompletableFuture<Void> first = borrow(db);
-    CompletableFuture<Void> second = borrow(db);
-    var third = db.transaction(tx -> insert(tx, 3));
+    List<CompletableFuture<Void>> others = List.of(borrow(db), borrow(db));
+    var fourth = db.transaction(tx -> insert(tx, 4));
 
     await(insert(db, 1));
-    assertThat(third).isNotDone();
+    assertThat(fourth).isNotDone();
     first.complete(null);
-    await(third);
-    assertThat(observer.stored()).containsExactly(1, 3);
-    second.complete(null);
+    await(fourth);
+    assertThat(observer.stored()).containsExactly(1, 4);
+    others.forEach(other -> other.complete(null));
+    eventually(() -> assertThat(observer.backends("true")).hasSize(3));
   }
 
   @Test
@@ -148,8 +150,15 @@ class PoolTest extends Fixture {
   void theAcquireTimeoutCoversAResetThatIsNeverAnswered() {
     Relay relay = relay(Duration.ZERO);
     Database far = open(builder(relay).maxConnections(1).acquireTimeout(ofSeconds(1)));
-    await(far.sql("select set_config('work_mem', '7MB', false)").count());
-    relay.silence(true);
+    var used = new CompletableFuture<Boolean>();
+    far.session(
+        session ->
+            session
+                .sql("select 1")
+                .count()
+                .thenRun(() -> relay.silence(true))
+                .thenRun(() -> used.complete(true)));
+    await(used);
     try {
       failsCleanly(far.transaction(tx -> insert(tx, 1)), "08001");
     } finally {

@@ -59,7 +59,10 @@ class ReuseTest extends Fixture {
 
   @Test
   void whatABatchLeavesIsWiped() {
-    await(single.batch("select pg_advisory_lock($1)", List.of(77L)));
+    await(
+        single.batch(
+            "select set_config('work_mem', $1, $2)",
+            List.<Object[]>of(new Object[] {"77MB", false})));
     assertThat(await(single.sql(LEFTOVERS).one(Boolean.class))).isFalse();
   }
 
@@ -79,7 +82,7 @@ class ReuseTest extends Fixture {
   }
 
   @Test
-  void plainWorkCostsNoReset() {
+  void aResetCostsNoRoundTrip() {
     Relay relay = relay(ofMillis(5));
     Database far = open(builder(relay).maxConnections(1));
     pid(far);
@@ -92,7 +95,7 @@ class ReuseTest extends Fixture {
   }
 
   @Test
-  void aTimeoutCostsNoResetAndIsNotLeftBehind() {
+  void aTimeoutCostsNoRoundTripAndIsNotLeftBehind() {
     Relay relay = relay(ofMillis(5));
     Database far = open(builder(relay).maxConnections(1));
     pid(far);

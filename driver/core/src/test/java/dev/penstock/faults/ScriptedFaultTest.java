@@ -71,14 +71,19 @@ class ScriptedFaultTest extends Fixture {
   void garbageSparesWhatWasConfirmedBeforeIt(Transport transport) throws IOException {
     for (Garbage garbage : Garbage.values()) {
       connect(transport);
-      var confirmed = select(1);
-      var unconfirmed = select(2);
+      var first = new CompletableFuture<CompletableFuture<String>>();
+      var unconfirmed =
+          db.session(
+              session -> {
+                first.complete(session.sql("select 1").one(String.class));
+                return session.sql("select 2").one(String.class);
+              });
       ScriptedConnection client = server.accept().logIn();
       client.expect("select 1").answer("one");
       client.expect("select 2").answerWithoutReady("two");
       client.sendBytes(garbage.bytes());
 
-      assertThat(await(confirmed)).isEqualTo("one");
+      assertThat(await(await(first))).isEqualTo("one");
       assertThat(((PenstockException) assertFails(unconfirmed, "08006")).mayHaveRun()).isTrue();
       assertRecovers();
     }

@@ -185,9 +185,13 @@ class MoneyLocaleTest {
   @Test
   void aChangeInsideAFunctionIsNoticed() {
     try (Database db = builder().build()) {
+      db.sessionBlocking(
+          session -> {
+            assertTwice(CENTS, session.sql(AMOUNT));
+            session.sql("select switch_to('yen')").count().join();
+            return assertTwice(YEN, session.sql(AMOUNT));
+          });
       assertTwice(CENTS, db.sql(AMOUNT));
-      db.sql("select switch_to('yen')").count().join();
-      assertTwice(YEN, db.sql(AMOUNT));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.engine.Mailbox;
+import dev.penstock.internal.engine.RowStream;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -12,21 +13,21 @@ import org.reactivestreams.Subscription;
  */
 final class Concatenation<T> {
   private final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
-  private final Emitter<T> out;
+  private final RowStream<T> out;
   private final Source<Publisher<? extends T>> parts = new Source<>(this::onPart);
   private @Nullable Source<T> part;
 
   Concatenation(Subscriber<? super T> subscriber) {
-    out = new Emitter<>(subscriber, mailbox, this::advance);
+    out = Signals.to(subscriber, mailbox, this::advance);
   }
 
   void start(Publisher<Publisher<? extends T>> publishers) {
-    out.open();
+    Signals.open(out);
     publishers.subscribe(parts);
   }
 
   private void onPart(Publisher<? extends T> publisher) {
-    part = new Source<>(out::emit);
+    part = new Source<>(item -> Signals.emit(out, item));
     publisher.subscribe(part);
   }
 

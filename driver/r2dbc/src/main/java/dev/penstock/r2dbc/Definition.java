@@ -1,5 +1,6 @@
 package dev.penstock.r2dbc;
 
+import dev.penstock.internal.engine.Transaction;
 import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.Option;
 import io.r2dbc.spi.TransactionDefinition;
@@ -13,6 +14,8 @@ record Definition(
     @Nullable Boolean readOnly,
     @Nullable Boolean deferrable,
     @Nullable String lockMillis) {
+  static final Definition PLAIN = new Definition(null, null, null, null);
+
   private static final Option<Boolean> DEFERRABLE = Option.valueOf("deferrable");
   private static final Pattern LEVEL =
       Pattern.compile("(?i)read (un)?committed|repeatable read|serializable");
@@ -37,14 +40,7 @@ record Definition(
     return level;
   }
 
-  boolean isPlain() {
-    return isolation == null && readOnly == null && deferrable == null && lockMillis == null;
-  }
-
   String beginSql() {
-    return "BEGIN"
-        + (isolation == null ? "" : " ISOLATION LEVEL " + isolation.asSql())
-        + (readOnly == null ? "" : readOnly ? " READ ONLY" : " READ WRITE")
-        + (deferrable == null ? "" : deferrable ? " DEFERRABLE" : " NOT DEFERRABLE");
+    return Transaction.beginSql(isolation == null ? null : isolation.asSql(), readOnly, deferrable);
   }
 }

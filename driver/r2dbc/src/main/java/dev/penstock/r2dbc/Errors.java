@@ -1,8 +1,8 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Stage;
 import io.r2dbc.spi.R2dbcBadGrammarException;
 import io.r2dbc.spi.R2dbcDataIntegrityViolationException;
 import io.r2dbc.spi.R2dbcException;

@@ -1,22 +1,22 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.database.LeasedJob;
-import dev.penstock.internal.database.RowView;
-import dev.penstock.internal.front.Observation;
-import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Observation;
+import dev.penstock.internal.engine.RowView;
+import dev.penstock.internal.engine.Sendable;
+import dev.penstock.internal.engine.Sink;
+import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.engine.Transaction;
 import dev.penstock.internal.mapping.Columns;
-import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.internal.protocol.CommandTag;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Portal;
-import dev.penstock.internal.protocol.Request.Form;
-import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.sql.CommandTag;
 import io.r2dbc.spi.Result;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
@@ -28,30 +28,29 @@ import org.reactivestreams.Subscriber;
  * turn of its own, so other statements run between them.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-final class Execution {
+final class Execution implements Sink {
+  /** Ends a query whose reader has left, which is no failure. */
+  @SuppressWarnings("StaticAssignmentOfThrowable") // a marker that is never thrown
+  private static final Throwable UNWANTED = new CancellationException();
+
   private final Session session;
-  private final Transactions transactions;
+  private final Lease lease;
   private final SqlText sql;
   private final List<Arguments> sets;
   private final int fetchSize;
-  private final boolean isQuery;
   private final Results results;
   private @Nullable Observation observation;
-  private long turn;
+  private @Nullable Call call;
 
   /** The transaction that it was subscribed in, if any. Only one that has lobs can outlast it. */
-  private @Nullable Long origin;
+  private @Nullable Transaction origin;
 
   /** The tag of a single statement. It is not to be believed until the statement has committed. */
   private CommandTag tag = CommandTag.EMPTY;
 
   private long rows;
-  private @Nullable Paging paging;
-  private boolean betweenPages;
+  private boolean paged;
   private boolean hadSeveralPages;
-
-  /** A portal, and the state of the transaction when it was opened. */
-  private record Paging(Portal portal, long transaction, long rollbacks) {}
 
   Execution(
       Session session,
@@ -60,11 +59,10 @@ final class Execution {
       int fetchSize,
       Subscriber<? super Result> subscriber) {
     this.session = session;
-    this.transactions = session.transactions;
+    this.lease = session.lease;
     this.sql = sql;
     this.sets = sets;
     this.fetchSize = fetchSize;
-    isQuery = sql.isQuery();
     results = new Results(session, sql, subscriber, this::onRoom);
   }
 
@@ -73,139 +71,164 @@ final class Execution {
     if (!results.open()) {
       return;
     }
+    session.onActivity(false);
     observation =
-        Observation.start(session.lease.settings(), sql.text(), isBatch() ? sets.size() : 0);
+        Observation.start(session.engine.settings(), sql.text(), isBatch() ? sets.size() : 0);
     CompletableFuture<?> lobs = null;
     for (Arguments set : sets) {
       if (set.hasLobs()) {
         lobs = lobs == null ? set.readLobs() : lobs.thenCompose(before -> set.readLobs());
       }
     }
-    if (lobs == null) {
-      session.submit(this::takeTurn);
-    } else {
-      // Their source may need this connection, so it joins the queue only afterwards.
+    if (lobs != null) {
+      // Their source may need this connection, so it takes its turn only afterwards.
       boolean isLate = !lobs.isDone();
-      session.submit(() -> origin = transactions.isOpen() ? transactions.number() : null);
-      lobs.whenComplete((read, failure) -> session.submit(() -> afterLobs(isLate, failure)));
+      lease.inTurn(() -> origin = lease.transaction());
+      lobs.whenComplete((read, failure) -> lease.inTurn(() -> afterLobs(isLate, failure)));
+    } else if (sql.startsWithCommit()) {
+      lease.whenIdle(this::sendCommit);
+    } else {
+      lease.inTurn(this::send);
     }
   }
 
   private void afterLobs(boolean isLate, @Nullable Throwable failure) {
-    boolean inOrigin = origin != null && origin == transactions.number();
     Throwable problem = Stage.unwrap(failure);
     if (problem == null && isLate && results.isUnwanted()) {
       problem =
           Failures.of(Failures.CANCELLED, "It was cancelled while its Blob or Clob was read.");
-    } else if (problem == null && origin != null && !inOrigin) {
+    } else if (problem == null && origin != null && origin != lease.transaction()) {
       String message = "The transaction ended while a Blob or Clob was read. Await the statement.";
       problem = Failures.of(Failures.WRONG_TRANSACTION, message);
     }
     if (problem == null) {
-      takeTurn();
-    } else if (inOrigin) {
-      end(problem);
-    } else {
-      report(problem); // a transaction that is open now may be another borrower's
+      send();
+      return;
+    } else if (origin != null) {
+      origin.fail(problem); // a transaction that is open now may be another borrower's
     }
+    report(problem);
   }
 
   private boolean isBatch() {
     return sets.size() > 1;
   }
 
-  private void takeTurn() {
-    turn = session.turn();
-    if (transactions.isDue() && !sql.startsWithBegin()) {
-      sendAfter(transactions::begin);
-    } else if (transactions.isOpen() && sql.isScript() && sql.startsWithCommit()) {
-      // The server would roll back, and then run the rest of the text as if it had committed.
-      sendAfter(transactions::requireCommittable);
-    } else {
+  /**
+   * In a failed transaction the server would roll back, and run the rest as if it had committed.
+   */
+  private void sendCommit() {
+    Transaction open = lease.transaction();
+    if (open == null || open.failure() == null) {
       send();
+    } else {
+      session.autoCommit.commit().whenComplete((never, failure) -> report(Stage.unwrap(failure)));
     }
-  }
-
-  private void sendAfter(Supplier<CompletableFuture<?>> step) {
-    session.hold();
-    step.get()
-        .whenComplete(
-            (done, failure) -> {
-              if (failure == null) {
-                send();
-              } else {
-                end(failure);
-              }
-              session.proceed();
-            });
   }
 
   private void send() {
-    long size = 0;
-    PenstockException defect = Failures.inSql(sql.text());
+    if (!sql.startsWithBegin()) {
+      session.autoCommit.beginIfDue();
+    }
+    long bytes = 0;
+    PenstockException defect = Sendable.defectOf(sql.text());
     for (Arguments set : sets) {
-      size += set.parameters().size();
-      defect = defect == null ? Failures.inParameters(set.parameters(), sql.text()) : defect;
+      bytes += set.parameters().size();
+      defect = defect == null ? Sendable.defectOf(set.parameters(), sql.text()) : defect;
     }
+    Call made = toCall(bytes);
+    call = made;
     if (defect != null) {
-      end(defect);
-      return;
-    } else if (!isQuery) {
-      session.hold();
-    } else if (fetchSize > 0 && transactions.isOpen() && !isBatch() && sql.mayHaveRows()) {
-      paging =
-          new Paging(new Portal(turn, fetchSize), transactions.number(), transactions.rollbacks());
-    }
-    if (observation != null) {
+      made.withdraw(defect);
+    } else if (observation != null) {
       observation.onSent();
     }
-    boolean isScript = sql.isScript() && sql.placeholders() == 0;
-    session.lease.send(
-        new Part(isBatch() ? Form.BATCH : isScript ? Form.SCRIPT : Form.STATEMENT, size));
+    made.admit(session.engine, false);
+    lease.send(made);
+  }
+
+  private Call toCall(long bytes) {
+    if (isBatch()) {
+      return Call.batch(sql.sql(), sets.size(), index -> sets.get(index).parameters(), bytes, this)
+          .describeFirst(sql.mayHaveRows());
+    } else if (hasSeveralResults()) {
+      return Call.script(sql.sql(), this);
+    }
+    // A fetch size says that there may be too many rows to hold while types are looked up.
+    boolean isLarge = fetchSize > 0 && sql.mayHaveRows();
+    Call statement =
+        Call.statement(sql.sql(), sets.get(0).parameters(), this).describeFirst(isLarge);
+    paged = isLarge && sql.sql().isQuery() && lease.transaction() != null;
+    return paged ? statement.paged(fetchSize) : statement;
+  }
+
+  private boolean hasSeveralResults() {
+    return isBatch() || (sql.isScript() && sql.placeholders() == 0);
   }
 
   /** A reader has taken something, or left. */
   private void onRoom() {
-    Paging pages = paging;
-    if (pages == null) {
-      session.lease.resumeReading();
-    } else if (betweenPages && results.isUnwanted()) {
-      betweenPages = false;
-      end(null);
-    } else if (betweenPages && results.hasRoom()) {
-      betweenPages = false;
-      session.submit(() -> fetch(pages));
+    if (call != null && paged && results.isUnwanted()) {
+      call.closeCursor(UNWANTED);
+    } else if (call != null) {
+      call.resume();
     }
   }
 
-  private void fetch(Paging pages) {
-    if (transactions.number() == pages.transaction()) {
-      session.lease.send(new Part(Form.FETCH, 0));
+  /** Work behind it may be what its reader is waiting for. */
+  @Override
+  public boolean ready() {
+    boolean ready = results.hasRoom() || (!paged && lease.hasWorkBehind());
+    session.onActivity(!ready && !paged);
+    return ready;
+  }
+
+  @Override
+  public void row(Columns columns, byte[] data, int at, int end) {
+    rows++;
+    if (!results.isUnwanted()) {
+      RowView values = new RowView(columns, data, at, rows, sql.text());
+      results.add(new PenstockRow(columns, values, end - at, session.zone()));
+    }
+  }
+
+  @Override
+  public void pageEnd() {
+    hadSeveralPages = true;
+    results.release();
+    onRoom();
+  }
+
+  @Override
+  public void notice(Map<Character, String> fields) {
+    session.engine.onNotice(fields);
+    results.add(Segments.Notice.of(fields));
+  }
+
+  @Override
+  public void tag(CommandTag completed) {
+    if (hasSeveralResults()) {
+      count(completed);
+      results.endResult();
     } else {
-      String message = "The transaction ended before all rows were fetched. Read them first.";
-      report(Failures.uncertain(Failures.WRONG_TRANSACTION, message, sql.text(), null));
+      tag = completed;
     }
   }
 
-  /** A rollback to a savepoint may have closed it, and then closing it would fail. */
-  private void closePortal(Paging pages) {
-    session.inTurn(
-        () ->
-            transactions.number() == pages.transaction()
-                    && transactions.rollbacks() == pages.rollbacks()
-                ? session.command(pages.portal().closeSql()).thenApply(closed -> true)
-                : CompletableFuture.completedFuture(false));
+  @Override
+  public Throwable translate(Throwable failure) {
+    return Sendable.explain(failure, sql.text());
   }
 
-  private void end(@Nullable Throwable failure) {
-    if (failure == null && paging != null) {
-      closePortal(paging);
+  @Override
+  public void end(@Nullable Throwable cause) {
+    Throwable failure = cause == UNWANTED ? null : cause;
+    if (sql.sql().beginsOrEndsTransaction()) {
+      lease.followServer();
     }
-    if (failure != null) {
-      transactions.onFailure(failure);
-    } else if (hadSeveralPages) {
+    if (failure == null && hadSeveralPages) {
       count(rows); // the last tag counts only the last page
-    } else {
+    } else if (failure == null) {
       count(tag);
     }
     report(failure);
@@ -230,98 +253,5 @@ final class Execution {
       observation.addRows(count);
     }
     results.add(new Segments.Count(count));
-  }
-
-  /** The statement, or a later page of it. */
-  private final class Part extends LeasedJob {
-    private final Form form;
-    private final Scope scope = transactions.scope();
-
-    Part(Form form, long size) {
-      super(session.lease, sql.text(), size);
-      this.form = form;
-    }
-
-    @Override
-    public Form form() {
-      return form;
-    }
-
-    @Override
-    public Scope scope() {
-      return scope;
-    }
-
-    @Override
-    public int batchSize() {
-      return sets.size();
-    }
-
-    @Override
-    public Parameters parameters(int execution) {
-      return sets.get(execution).parameters();
-    }
-
-    /** A fetch size says that there may be too many rows to hold while types are looked up. */
-    @Override
-    public boolean describesFirst() {
-      return sql.mayHaveRows() && (isBatch() || (fetchSize > 0 && form == Form.STATEMENT));
-    }
-
-    @Override
-    public @Nullable Portal portal() {
-      return paging == null ? null : paging.portal();
-    }
-
-    /** Work behind it may be what its reader is waiting for. */
-    @Override
-    protected boolean hasRoom() {
-      return paging != null || results.hasRoom() || session.hasWorkBehind(turn);
-    }
-
-    @Override
-    public void onRow(Columns columns, byte[] data, int at, int end) {
-      rows++;
-      if (!results.isUnwanted()) {
-        RowView values = new RowView(columns, data, at, rows, sql());
-        results.add(new PenstockRow(columns, values, end - at, session.zone()));
-      }
-    }
-
-    @Override
-    public void onNotice(Map<Character, String> fields) {
-      super.onNotice(fields);
-      results.add(Segments.Notice.of(fields));
-    }
-
-    @Override
-    public void onCommandComplete(CommandTag completed) {
-      transactions.onTag(completed);
-      if (form == Form.BATCH || form == Form.SCRIPT) {
-        count(completed);
-        results.endResult();
-      } else {
-        tag = completed;
-      }
-    }
-
-    @Override
-    protected void onEnd(@Nullable Throwable failure) {
-      session.refreshStandardStrings();
-      if (!isQuery) {
-        transactions.refresh();
-        session.proceed();
-      }
-      if (failure == null && tag.equals(CommandTag.SUSPENDED)) {
-        betweenPages = true;
-        hadSeveralPages = true;
-        results.release();
-        onRoom();
-      } else if (failure == null && Transactions.isRollback(tag) && sql.startsWithCommit()) {
-        end(transactions.rolledBack());
-      } else {
-        end(failure);
-      }
-    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.engine.Mailbox;
+import dev.penstock.internal.engine.RowStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -28,8 +29,8 @@ record Once<T>(
 
   static <T> Publisher<T> failing(Throwable failure) {
     return subscriber -> {
-      Emitter<T> out = new Emitter<>(subscriber, Mailbox.CALLER, () -> {});
-      out.open();
+      RowStream<T> out = Signals.to(subscriber, Mailbox.CALLER, () -> {});
+      Signals.open(out);
       out.end(failure);
     };
   }
@@ -42,17 +43,17 @@ record Once<T>(
   @Override
   public void subscribe(Subscriber<? super T> subscriber) {
     Run run = new Run(subscriber);
-    run.out.open();
+    Signals.open(run.out);
     run.out.wake();
   }
 
   private final class Run {
-    private final Emitter<T> out;
+    private final RowStream<T> out;
     private final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
     private @Nullable CompletableFuture<? extends @Nullable T> started;
 
     Run(Subscriber<? super T> subscriber) {
-      out = new Emitter<>(subscriber, mailbox, this::onWake);
+      out = Signals.to(subscriber, mailbox, this::onWake);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
@@ -68,7 +69,7 @@ record Once<T>(
     }
 
     private void finish(@Nullable T value, @Nullable Throwable failure) {
-      if (value != null && !out.emit(value)) {
+      if (value != null && !Signals.emit(out, value)) {
         discard.accept(value);
       }
       out.end(failure == null ? null : Errors.translated(failure));

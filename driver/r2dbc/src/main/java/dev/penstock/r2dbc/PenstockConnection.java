@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Sendable;
 import io.r2dbc.spi.Batch;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionMetadata;
@@ -16,18 +17,19 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
 
 /** Checks the SPI's arguments, and gives each call its turn in the session once subscribed to. */
 final class PenstockConnection implements Connection, Lifecycle {
   private final Session session;
-  private final Transactions transactions;
+  private final AutoCommit autoCommit;
   private final Server server;
   private final int fetchSize;
 
   PenstockConnection(Session session, Server server, int fetchSize) {
     this.session = session;
-    this.transactions = session.transactions;
+    this.autoCommit = session.autoCommit;
     this.server = server;
     this.fetchSize = fetchSize;
   }
@@ -35,7 +37,8 @@ final class PenstockConnection implements Connection, Lifecycle {
   private Publisher<Void> inTurn(Supplier<CompletableFuture<?>> action) {
     Publisher<Void> work =
         Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)));
-    return subscriber -> work.subscribe(new InTransaction<>(transactions, subscriber));
+    return subscriber ->
+        work.subscribe(FlowAdapters.toSubscriber(session.inTransaction(subscriber)));
   }
 
   private Publisher<Void> command(String sql) {
@@ -73,43 +76,51 @@ final class PenstockConnection implements Connection, Lifecycle {
 
   @Override
   public Publisher<Void> beginTransaction() {
-    return inTurn(transactions::begin);
+    return inTurn(() -> autoCommit.begin(Definition.PLAIN));
   }
 
   @Override
   public Publisher<Void> beginTransaction(TransactionDefinition definition) {
     Definition wanted = Definition.of(Errors.given(definition, "definition"));
-    return inTurn(() -> transactions.begin(wanted));
+    return inTurn(() -> autoCommit.begin(wanted));
   }
 
   @Override
   public Publisher<Void> commitTransaction() {
-    return inTurn(transactions::commit);
+    return inTurn(autoCommit::commit);
   }
 
   @Override
   public Publisher<Void> rollbackTransaction() {
-    return inTurn(transactions::rollback);
+    return inTurn(autoCommit::rollback);
   }
 
   @Override
   public Publisher<Void> createSavepoint(String name) {
-    String sql = "SAVEPOINT " + savepoint(name);
-    return inTurn(() -> transactions.begin().thenCompose(begun -> session.command(sql)));
+    String quoted = savepoint(name);
+    return inTurn(() -> autoCommit.savepoint(quoted));
   }
 
   @Override
   public Publisher<Void> releaseSavepoint(String name) {
-    return command("RELEASE SAVEPOINT " + savepoint(name));
+    String quoted = savepoint(name);
+    return inTurn(
+        () ->
+            autoCommit.atSavepoint(
+                "RELEASE " + quoted, (open, answer) -> open.release(quoted, answer)));
   }
 
   @Override
   public Publisher<Void> rollbackTransactionToSavepoint(String name) {
-    return command("ROLLBACK TO SAVEPOINT " + savepoint(name));
+    String quoted = savepoint(name);
+    return inTurn(
+        () ->
+            autoCommit.atSavepoint(
+                "ROLLBACK TO " + quoted, (open, answer) -> open.rollbackTo(quoted, answer)));
   }
 
   private static String savepoint(String name) {
-    if (Errors.given(name, "savepoint's name").isEmpty() || Failures.inSql(name) != null) {
+    if (Errors.given(name, "savepoint's name").isEmpty() || Sendable.defectOf(name) != null) {
       throw new IllegalArgumentException("A savepoint's name cannot be empty or hold a NUL.");
     }
     return '"' + name.replace("\"", "\"\"") + '"';
@@ -117,23 +128,23 @@ final class PenstockConnection implements Connection, Lifecycle {
 
   @Override
   public boolean isAutoCommit() {
-    return transactions.isAutoCommit();
+    return autoCommit.isOn();
   }
 
   @Override
-  public Publisher<Void> setAutoCommit(boolean autoCommit) {
-    return inTurn(() -> transactions.setAutoCommit(autoCommit));
+  public Publisher<Void> setAutoCommit(boolean on) {
+    return inTurn(() -> autoCommit.set(on));
   }
 
   @Override
   public IsolationLevel getTransactionIsolationLevel() {
-    return Objects.requireNonNullElse(transactions.isolation(), server.isolation());
+    return Objects.requireNonNullElse(autoCommit.isolation(), server.isolation());
   }
 
   @Override
   public Publisher<Void> setTransactionIsolationLevel(IsolationLevel isolationLevel) {
     IsolationLevel level = Definition.checked(isolationLevel);
-    return inTurn(() -> transactions.setIsolation(level));
+    return inTurn(() -> autoCommit.setIsolation(level));
   }
 
   @Override
@@ -143,7 +154,7 @@ final class PenstockConnection implements Connection, Lifecycle {
 
   @Override
   public Publisher<Void> setStatementTimeout(Duration timeout) {
-    return command("SET statement_timeout = " + Session.millis(timeout));
+    return command(Session.limitStatements(timeout));
   }
 
   @Override
@@ -183,7 +194,7 @@ final class PenstockConnection implements Connection, Lifecycle {
   /** Or else the writes of a pool's next borrower would join a transaction that never commits. */
   @Override
   public Publisher<Void> preRelease() {
-    return inTurn(transactions::reset);
+    return inTurn(autoCommit::reset);
   }
 
   @Override

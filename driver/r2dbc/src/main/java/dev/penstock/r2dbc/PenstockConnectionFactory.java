@@ -1,16 +1,18 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.api.Database;
-import dev.penstock.internal.database.Lease;
-import dev.penstock.internal.net.ConnectionSettings;
-import dev.penstock.internal.protocol.Backend;
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactoryMetadata;
 import java.time.ZoneId;
 import java.util.Collections;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,21 +21,35 @@ import org.reactivestreams.Publisher;
 /** Gives R2DBC connections that run on a {@link Database}'s engine. Thread-safe. */
 public final class PenstockConnectionFactory implements ConnectionFactory {
   private final Database database;
+  private final Engine engine;
+
+  /** SQL for each new connection, if any. */
+  private final @Nullable String setUp;
+
   private final boolean reuses;
   private final int fetchSize;
 
   /** The zone for connections that would otherwise have the server's, if that is not wanted. */
   private final @Nullable ZoneId zone;
 
-  /** What connections log in with, once the server's zone has turned out to be another. */
-  private volatile @Nullable ConnectionSettings inZone;
+  /**
+   * Set once the server's zone has turned out to be another, so that connections log in with this
+   * one.
+   */
+  private volatile boolean logsInWithZone;
 
   /** Asked once for each physical connection, since a later one may meet another server. */
-  private final Map<Backend, Server> servers = Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<Object, Server> servers = Collections.synchronizedMap(new WeakHashMap<>());
 
   PenstockConnectionFactory(
-      Database database, boolean reuses, int fetchSize, @Nullable ZoneId zone) {
+      Database database,
+      boolean reuses,
+      int fetchSize,
+      @Nullable ZoneId zone,
+      @Nullable String setUp) {
     this.database = database;
+    this.engine = Objects.requireNonNull(Engine.of(database));
+    this.setUp = setUp;
     this.reuses = reuses;
     this.fetchSize = fetchSize;
     this.zone = zone;
@@ -47,11 +63,11 @@ public final class PenstockConnectionFactory implements ConnectionFactory {
    * @throws IllegalArgumentException if the database is not one that Penstock built
    */
   public static ConnectionFactory of(Database database) {
-    if (!Lease.isLender(database)) {
+    if (Engine.of(database) == null) {
       throw new IllegalArgumentException(
           "The Database must be one that Penstock built, and not null, a wrapper or a mock.");
     }
-    return new PenstockConnectionFactory(database, true, 0, ZoneId.systemDefault());
+    return new PenstockConnectionFactory(database, true, 0, ZoneId.systemDefault(), null);
   }
 
   @Override
@@ -67,59 +83,59 @@ public final class PenstockConnectionFactory implements ConnectionFactory {
 
   @SuppressWarnings("FutureReturnValueIgnored") // the callbacks do not throw
   private void borrow(CompletableFuture<PenstockConnection> opened) {
-    ConnectionSettings login = inZone;
-    CompletableFuture<Lease> loan =
-        login == null ? Lease.from(database) : Lease.from(database, login);
-    opened.whenComplete((connection, gaveUp) -> loan.cancel(false));
-    loan.whenComplete(
-        (lease, failure) -> {
+    boolean withZone = logsInWithZone;
+    Lease lease =
+        withZone && zone != null
+            ? engine.leaseInZone(TimeZones.toSetting(zone.getId()))
+            : engine.lease(Use.SESSION);
+    Session session;
+    try {
+      session = new Session(engine, lease, reuses);
+    } catch (PenstockException refusal) {
+      opened.completeExceptionally(refusal);
+      return;
+    }
+    opened.whenComplete(
+        (connection, failure) -> {
           if (failure != null) {
-            opened.completeExceptionally(failure);
-            return;
-          }
-          Session session = new Session(lease, reuses);
-          ConnectionSettings better = login == null ? loginForZone(session) : null;
-          if (better == null) {
-            greet(session, opened);
-          } else {
-            inZone = better;
+            lease.stopWaiting(
+                Failures.of(Failures.CANCELLED, "Nobody waits for the connection any more."));
             session.close();
-            borrow(opened);
           }
         });
-  }
-
-  /**
-   * Null if the session's zone will do. Spring Data converts times in the JVM's zone and the server
-   * in the session's, so they must agree. A SET at each loan would empty the statement cache.
-   */
-  private @Nullable ConnectionSettings loginForZone(Session session) {
-    if (zone == null || TimeZones.areAlike(zone, session.zone())) {
-      return null;
-    }
-    ConnectionSettings usual = session.lease.settings().connection();
-    Map<String, String> startup = usual.startup();
-    boolean isChosen =
-        startup.containsKey("timezone")
-            || startup.getOrDefault("options", "").toLowerCase(Locale.ROOT).contains("timezone");
-    return isChosen ? null : usual.withStartup("timezone", TimeZones.toSetting(zone.getId()));
+    lease.enqueue(
+        () -> {
+          // Spring Data converts times in the JVM's zone and the server in the session's, so they
+          // must agree.
+          if (lease.isOpen()
+              && !withZone
+              && zone != null
+              && !TimeZones.areAlike(zone, session.zone())) {
+            logsInWithZone = true;
+            session.close().thenRun(() -> borrow(opened));
+          } else if (lease.isOpen()) {
+            greet(session, opened);
+          } else {
+            opened.completeExceptionally(Objects.requireNonNull(lease.loss()));
+          }
+        });
+    lease.acquire();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
   private void greet(Session session, CompletableFuture<PenstockConnection> opened) {
-    Backend backend = session.lease.backend();
-    Server known = servers.get(backend);
-    (known == null ? Server.askedOn(session) : CompletableFuture.completedFuture(known))
+    Object key = session.lease.connectionKey();
+    Server known = servers.get(key);
+    CompletableFuture<Server> server =
+        known == null ? Server.askedOn(session) : CompletableFuture.completedFuture(known);
+    (setUp == null ? server : server.thenCombine(session.command(setUp), (found, done) -> found))
         .whenComplete(
             (found, failure) -> {
               if (failure != null) {
-                session.close();
                 opened.completeExceptionally(failure);
-                return;
-              }
-              servers.put(backend, found);
-              if (!opened.complete(new PenstockConnection(session, found, fetchSize))) {
-                session.close();
+              } else {
+                servers.put(key, found);
+                opened.complete(new PenstockConnection(session, found, fetchSize));
               }
             });
   }

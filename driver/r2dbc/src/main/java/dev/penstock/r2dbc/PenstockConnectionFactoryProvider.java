@@ -31,7 +31,7 @@ public final class PenstockConnectionFactoryProvider implements ConnectionFactor
             .property(PenstockDataSourceProperty.MAX_LIFETIME, Duration.ZERO)
             .property(AdbaDataSourceProperty.MAX_IDLE_RESOURCES, 0)
             .build();
-    return new PenstockConnectionFactory(database, false, given.fetchSize(), null);
+    return new PenstockConnectionFactory(database, false, given.fetchSize(), null, given.setUp());
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.database.RowView;
+import dev.penstock.internal.engine.RowView;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.ResultColumn;
 import io.r2dbc.spi.Blob;

@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.front.Log;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.RowStream;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Result.Segment;
@@ -24,7 +25,7 @@ final class Results {
   private final ArrayDeque<Segments> unsent = new ArrayDeque<>(2);
   private final Session session;
   private final SqlText sql;
-  private final Emitter<Result> out;
+  private final RowStream<Result> out;
   private final Runnable onRoom;
 
   /** The result that is arriving. */
@@ -49,14 +50,13 @@ final class Results {
 
   /** Signals onSubscribe. Returns false if the subscriber has left already. */
   boolean open() {
-    out.open();
+    Signals.open(out);
     return out.isListening();
   }
 
   /** It signals on the lease's thread. */
-  <T> Emitter<T> emitterFor(Subscriber<? super T> subscriber, Runnable onWake) {
-    return new Emitter<>(
-        new InTransaction<>(session.transactions, subscriber), session.lease, onWake);
+  <T> RowStream<T> emitterFor(Subscriber<? super T> subscriber, Runnable onWake) {
+    return new RowStream<>(session.inTransaction(subscriber), session.lease, onWake);
   }
 
   /** Whether nobody can ever read what is arriving. */
@@ -140,7 +140,7 @@ final class Results {
     while (allowance < 0 && !unsent.isEmpty() && out.hasDemand()) {
       Segments next = unsent.remove();
       next.onEmitted();
-      if (!out.emit(new PenstockResult(next))) {
+      if (!Signals.emit(out, new PenstockResult(next))) {
         next.drop();
       }
     }

@@ -1,7 +1,8 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.RowStream;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Result.Segment;
@@ -145,7 +146,7 @@ final class Segments {
     return subscriber -> {
       Reader<T> candidate = new Reader<>(subscriber, wanted, mapper);
       if (reader.compareAndSet(null, candidate)) {
-        candidate.out.open();
+        Signals.open(candidate.out);
         candidate.out.wake();
       } else {
         Once.<T>failing(new IllegalStateException("A Result can be consumed only once."))
@@ -155,7 +156,7 @@ final class Segments {
   }
 
   private final class Reader<T> {
-    private final Emitter<T> out;
+    private final RowStream<T> out;
     private final Predicate<Segment> wanted;
     private final Function<Segment, ? extends T> mapper;
     private boolean counted;
@@ -177,7 +178,7 @@ final class Segments {
     }
 
     void deliver() {
-      if (!out.isReady()) {
+      if (!out.isSubscribed()) {
         return;
       }
       try {
@@ -209,7 +210,8 @@ final class Segments {
       if (!out.hasDemand()) {
         return false;
       }
-      out.emit(Objects.requireNonNull(mapper.apply(first), "The mapping function returned null."));
+      Signals.emit(
+          out, Objects.requireNonNull(mapper.apply(first), "The mapping function returned null."));
       return true;
     }
   }

@@ -1,6 +1,5 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.protocol.Request.Scope;
 import io.r2dbc.spi.ConnectionMetadata;
 import io.r2dbc.spi.IsolationLevel;
 import java.util.Locale;
@@ -20,7 +19,7 @@ record Server(String version, IsolationLevel isolation) implements ConnectionMet
 
   static CompletableFuture<Server> askedOn(Session session) {
     return session
-        .inTurn(() -> session.command(QUESTION, Scope.ALONE))
+        .inTurn(() -> session.command(QUESTION))
         .thenApply(
             answer ->
                 new Server(

@@ -1,56 +1,56 @@
 package dev.penstock.r2dbc;
 
-import dev.penstock.internal.database.Lease;
-import dev.penstock.internal.net.Durations;
-import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.common.Durations;
+import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.PacedWork;
+import dev.penstock.internal.engine.Sink;
+import dev.penstock.internal.engine.WriteGuard;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.FlowAdapters;
+import org.reactivestreams.Subscriber;
 
 /**
- * The order of one connection's work. Steps take their turns as they were subscribed to. A query
- * does not wait for the one before it. Whatever could begin or end a transaction holds the rest
- * back until it is answered, so each step knows whether it runs in one.
- *
- * <p>The lease's thread owns all state here, and in all that a step makes.
+ * One connection's lease. Its work takes its turns there as it is subscribed to, and the lease's
+ * thread owns all the state of that work.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-final class Session {
+final class Session implements PacedWork {
+  final Engine engine;
   final Lease lease;
-  final Transactions transactions = new Transactions(this);
+  final AutoCommit autoCommit;
+  private final Backlog.Place place;
   private final boolean reuses;
-  private final ArrayDeque<Runnable> waiting = new ArrayDeque<>();
-
-  /** How many steps have joined the queue, and how many of them have had their turn. */
-  private long joined;
-
-  private long turns;
-  private int holds;
-  private volatile boolean standardStrings = true;
   private @Nullable String zoneSetting;
   private ZoneId zone = ZoneOffset.UTC;
+  private volatile boolean awaitsReader;
+  private volatile boolean stalled;
 
-  /** It gives the connection back to its pool when it closes, if it reuses. */
-  Session(Lease lease, boolean reuses) {
+  /**
+   * It gives the connection back to its pool when it closes, if it reuses. It throws if the pool is
+   * closed.
+   */
+  Session(Engine engine, Lease lease, boolean reuses) {
+    this.engine = engine;
     this.lease = lease;
     this.reuses = reuses;
-    refreshStandardStrings();
+    autoCommit = new AutoCommit(this);
+    place = engine.admit(0, true);
+    engine.shutdown().watch(this);
   }
 
   /** Reads SQL as the server now would. Any thread may call this. */
   SqlText read(String sql) {
-    return SqlText.of(sql, standardStrings);
-  }
-
-  /** To be called when a statement of the application's has ended. */
-  void refreshStandardStrings() {
-    if (lease.isOpen()) {
-      standardStrings = !"off".equals(lease.backend().parameter("standard_conforming_strings"));
-    }
+    return SqlText.of(sql, !"off".equals(lease.serverParameter("standard_conforming_strings")));
   }
 
   /** A time limit as the server's settings take it. */
@@ -63,9 +63,17 @@ final class Session {
         : Integer.toString(Durations.toTimeoutMillis(Durations.toNanos(limit)));
   }
 
+  /**
+   * SQL that sets the session's statement_timeout, but never beyond the one that it had at login.
+   */
+  static String limitStatements(Duration limit) {
+    return "select pg_catalog.set_config(name, case when %1$s = 0 or reset_val::int between 1 and %1$s then reset_val else '%1$s' end, false) from pg_catalog.pg_settings where name = 'statement_timeout'"
+        .formatted(millis(limit));
+  }
+
   /** The time zone that the server last reported. */
   ZoneId zone() {
-    String reported = lease.backend().parameter("TimeZone");
+    String reported = lease.serverParameter("TimeZone");
     if (reported != null && !reported.equals(zoneSetting)) {
       zoneSetting = reported;
       zone = TimeZones.ofSetting(reported);
@@ -73,89 +81,82 @@ final class Session {
     return zone;
   }
 
-  /** Any thread may call this. */
-  void submit(Runnable step) {
-    lease.execute(
-        () -> {
-          joined++;
-          waiting.add(step);
-          advance();
-          lease.resumeReading(); // a result that waited for its reader is now in the way
-        });
+  /**
+   * Lets a Database see that the subscriber's code runs inside this connection's transaction.
+   * Spring keeps a reactive transaction in Reactor's context, which a Database cannot see.
+   */
+  <T> Flow.Subscriber<T> inTransaction(Subscriber<T> subscriber) {
+    return WriteGuard.within(lease::transaction, FlowAdapters.toFlowSubscriber(subscriber));
   }
 
-  /** Runs an action in its turn, and nothing else until it ends. Any thread may call this. */
+  /**
+   * Runs an action in its turn, in which it must send all that it needs to. Any thread may call
+   * this.
+   */
   <T extends @Nullable Object> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> action) {
     CompletableFuture<T> outcome = new CompletableFuture<>();
-    submit(
-        () -> {
-          hold();
-          action
-              .get()
-              .whenComplete(
-                  (value, failure) -> {
-                    proceed();
-                    if (failure == null) {
-                      outcome.complete(value);
-                    } else {
-                      outcome.completeExceptionally(failure);
-                    }
-                  });
-        });
+    onActivity(false);
+    lease.inTurn(
+        () ->
+            action
+                .get()
+                .handle(
+                    (value, failure) ->
+                        failure == null
+                            ? outcome.complete(value)
+                            : outcome.completeExceptionally(failure)));
     return outcome;
   }
 
-  /** The number of the step whose turn it is. */
-  long turn() {
-    return turns;
-  }
-
-  /** Whether a step has joined the queue since the one with this number. */
-  boolean hasWorkBehind(long turn) {
-    return joined > turn;
-  }
-
-  /** Keeps later steps waiting until {@link #proceed}. */
-  void hold() {
-    holds++;
-  }
-
-  void proceed() {
-    holds--;
-    if (!waiting.isEmpty()) {
-      lease.execute(this::advance);
-    }
-  }
-
-  private void advance() {
-    while (holds == 0 && !waiting.isEmpty()) {
-      turns++;
-      waiting.remove().run();
-    }
-  }
-
   /** For an action that has its turn. */
-  CompletableFuture<Control> command(String sql, Scope scope) {
-    Control control = new Control(this, sql, scope);
-    lease.send(control);
-    return control.answered;
+  CompletableFuture<Answer> command(String sql) {
+    return answered(answer -> lease.send(Call.command(sql, answer)));
   }
 
-  CompletableFuture<Control> command(String sql) {
-    return command(sql, transactions.scope());
+  static CompletableFuture<Answer> answered(Consumer<Sink> send) {
+    Answer answer = new Answer();
+    send.accept(answer);
+    return answer.done;
   }
 
   /** Lets the work before it end first. Any thread may call this, and more than once. */
   CompletableFuture<Boolean> close() {
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
-    submit(
-        () ->
-            lease.end(
-                reuses,
-                () -> {
-                  transactions.onClosed();
-                  closed.complete(true);
-                }));
+    lease.whenIdle(
+        () -> {
+          if (!reuses) {
+            lease.close();
+          }
+          lease.release(
+              () -> {
+                engine.shutdown().forget(this);
+                place.leave();
+                closed.complete(true);
+              });
+        });
     return closed;
+  }
+
+  /**
+   * Notes that the application or the server has done something, and whether a reader is awaited.
+   */
+  void onActivity(boolean needsReader) {
+    if (stalled || awaitsReader != needsReader) {
+      stalled = false;
+      awaitsReader = needsReader;
+    }
+  }
+
+  @Override
+  public boolean checkStalled() {
+    boolean was = stalled;
+    stalled = awaitsReader || !lease.isBusy();
+    return was && stalled;
+  }
+
+  @Override
+  public void abandon(RuntimeException reason) {
+    lease.abort(Engine.closedFailure());
+    close();
   }
 }

@@ -29,11 +29,6 @@ record SqlText(Sql sql, boolean standardStrings) {
     return sql.statementCount() > 1;
   }
 
-  /** Whether it cannot begin or end a transaction, so that others may follow it unanswered. */
-  boolean isQuery() {
-    return sql.isQuery();
-  }
-
   boolean writes() {
     return sql.has(Effect.WRITES);
   }

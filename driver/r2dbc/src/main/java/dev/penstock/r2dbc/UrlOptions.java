@@ -47,6 +47,7 @@ final class UrlOptions {
   private final Database.Builder builder = Penstock.builder().url("postgresql://");
   private final Map<String, Object> given = new TreeMap<>();
   private int fetchSize;
+  private @Nullable String setUp;
 
   UrlOptions(ConnectionFactoryOptions options) {
     // The SPI lists its options nowhere but in toString().
@@ -138,8 +139,7 @@ final class UrlOptions {
       case "schema" -> builder.option("current_schema", text(name, value));
       case "connectTimeout" ->
           builder.property(PenstockSessionProperty.CONNECT_TIMEOUT, duration(name, value));
-      case "statementTimeout" ->
-          builder.setting("statement_timeout", Session.millis(duration(name, value)));
+      case "statementTimeout" -> applyStatementTimeout(duration(name, value));
       case "lockWaitTimeout" ->
           builder.setting("lock_timeout", Session.millis(duration(name, value)));
       case "timeZone" -> applyTimeZone(value instanceof TimeZone zone ? zone.toZoneId() : value);
@@ -164,6 +164,23 @@ final class UrlOptions {
                   .formatted(name));
       default -> builder.option(name, text(name, value));
     }
+  }
+
+  /**
+   * At login it would replace a shorter limit of the server's. Behind a pooler there is no other
+   * way.
+   */
+  private void applyStatementTimeout(Duration limit) {
+    if (given.keySet().stream().anyMatch(name -> name.matches("(?i)transaction_?pooling"))) {
+      builder.setting("statement_timeout", Session.millis(limit));
+    } else {
+      setUp = Session.limitStatements(limit);
+    }
+  }
+
+  /** SQL for each new connection, if any. */
+  @Nullable String setUp() {
+    return setUp;
   }
 
   private void applyTimeZone(Object value) {

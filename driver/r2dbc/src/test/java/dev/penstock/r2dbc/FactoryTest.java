@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.api.StatementObserver;
-import dev.penstock.internal.database.Lease;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
 import dev.penstock.testkit.DocPage;
 import dev.penstock.testkit.PgBouncer;
 import dev.penstock.testkit.ScriptedConnection;
@@ -220,10 +222,10 @@ class FactoryTest extends Fixture {
   void statementsPipeline() throws IOException {
     try (ScriptedServer server = ScriptedServer.start();
         Database db = Penstock.connect(server.url())) {
-      CompletableFuture<Lease> loan = Lease.from(db);
+      Lease lease = Engine.of(db).lease(Use.SESSION).acquire();
       ScriptedConnection backend = server.accept().logIn();
       Server known = new Server("18", IsolationLevel.READ_COMMITTED);
-      Connection lent = new PenstockConnection(new Session(loan.join(), false), known, 0);
+      Connection lent = new PenstockConnection(new Session(Engine.of(db), lease, false), known, 0);
 
       CompletableFuture<List<String>> answers =
           Flux.just("select 1", "select 2")

@@ -100,10 +100,15 @@ public final class ScriptedConnection {
   public ScriptedQuery expect(String sql) throws IOException {
     var types = new StringBuilder();
     String bound = "";
+    boolean found = false;
     while (true) {
       char type = (char) in.readUnsignedByte();
       ByteBuffer body = readBody();
-      types.append(type == 'D' && body.get() == 'S' ? ScriptedQuery.DESCRIBE_STATEMENT : type);
+      boolean runsAnother = type == 'E' && !bound.equals(sql);
+      types.append(
+          runsAnother
+              ? ScriptedQuery.EXECUTE_ANOTHER
+              : type == 'D' && body.get() == 'S' ? ScriptedQuery.DESCRIBE_STATEMENT : type);
       switch (type) {
         case 'P' -> sqlByStatement.put(cstring(body), cstring(body));
         case 'B' -> {
@@ -113,11 +118,12 @@ public final class ScriptedConnection {
         case 'Q' -> bound = cstring(body);
         default -> {}
       }
+      found |= bound.equals(sql) && (type == 'E' || type == 'Q');
       if (type == 'S' && bound.contains("'extra_float_digits'")) {
         answerFloatDigits();
         return expect(sql);
       } else if (type == 'S' || type == 'Q') {
-        if (!bound.equals(sql)) {
+        if (!found) {
           throw new AssertionError("Expected \"%s\" but got \"%s\"".formatted(sql, bound));
         }
         return new ScriptedQuery(this, types.toString());

@@ -11,6 +11,9 @@ public final class ScriptedQuery {
    */
   static final char DESCRIBE_STATEMENT = 't';
 
+  /** Stands for the Execute of another statement in the segment, such as the driver's own reset. */
+  static final char EXECUTE_ANOTHER = 'e';
+
   private static final int TEXT_OID = 25;
 
   private final ScriptedConnection connection;
@@ -36,6 +39,7 @@ public final class ScriptedQuery {
         case 'C' -> connection.send('3');
         case 'D' -> describeRow();
         case 'E' -> sendRow(value);
+        case EXECUTE_ANOTHER -> connection.send('C', "SET");
         case DESCRIBE_STATEMENT -> {
           connection.send('t', (short) 0);
           describeRow();

@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Backlog;
-import dev.penstock.internal.front.Mailbox;
+import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.Mailbox;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ final class Admission {
   private @Nullable Credits credits;
 
   /** The transaction that a submission made now belongs to. */
-  private @Nullable Transaction transaction;
+  private @Nullable Completion transaction;
 
   /** The last submission, if the queue refused it. */
   private @Nullable Member<?, ?> refused;
@@ -56,9 +56,8 @@ final class Admission {
       }
       member.markSubmitted(charged);
       long size = member.queuedSize();
-      if (size < 0 || backlog.tryAdd(size)) {
-        member.backlog = size < 0 ? null : backlog;
-        member.backlogSize = size;
+      member.place = size < 0 ? null : backlog.tryAdd(size);
+      if (size < 0 || member.place != null) {
         refused = null;
         mailbox.add(member);
       } else {
@@ -93,15 +92,15 @@ final class Admission {
     mailbox.signal();
   }
 
-  synchronized Transaction openTransaction() {
+  synchronized Completion openTransaction() {
     requireOpen();
     if (transaction == null) {
-      transaction = new Transaction(this);
+      transaction = new Completion(this);
     }
     return transaction;
   }
 
-  synchronized void requireUnended(Transaction ending) {
+  synchronized void requireUnended(Completion ending) {
     if (ending != transaction) {
       throw new IllegalStateException(
           "That transaction has already been ended. Call transactionCompletion() for a new one.");
@@ -109,7 +108,7 @@ final class Admission {
   }
 
   /** To be called under the lock, with the submission that ends it. */
-  void endTransaction(Transaction ending) {
+  void endTransaction(Completion ending) {
     requireUnended(ending);
     transaction = null;
   }

@@ -117,7 +117,7 @@ class ApiGroup<S extends @Nullable Object, T extends @Nullable Object> extends G
     if (parallel) {
       throw new IllegalStateException("A parallel group has no place for a transaction's end.");
     }
-    if (!(completion instanceof Transaction ending) || ending.admission != admission) {
+    if (!(completion instanceof Completion ending) || ending.admission != admission) {
       throw new IllegalArgumentException("That completion does not belong to this session.");
     }
     admission.requireUnended(ending);

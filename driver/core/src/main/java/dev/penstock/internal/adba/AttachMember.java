@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
 import jdk.incubator.sql2.Operation;
 import org.jspecify.annotations.Nullable;
 

@@ -1,22 +1,22 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.pool.Use;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.settings.SessionSettings;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.Lease;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.Objects;
+import java.util.stream.Stream;
 import jdk.incubator.sql2.Session.Lifecycle;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
 
 /** A session's hold on its connection, from borrowing it to losing it or giving it back. */
-@SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-final class Attachment implements Connection.Listener {
+final class Attachment implements Lease.Listener {
   private final SessionCore session;
   private @Nullable AttachMember operation;
-  private @Nullable CompletableFuture<Connection> loan;
+  private volatile @Nullable Lease lease;
+  private boolean releasing;
   private boolean aborting;
   private boolean ended;
 
@@ -26,46 +26,35 @@ final class Attachment implements Connection.Listener {
 
   void attach(AttachMember attach) {
     operation = attach;
-    borrow();
+    Lease asked =
+        session.engine.lease(Use.SESSION, session.settings, session.mailbox).listener(this);
+    lease = asked;
+    asked.enqueue(() -> onLent(asked));
+    asked.acquire();
+  }
+
+  /** Whether waiting on this thread could keep the session from running. Any thread may ask. */
+  boolean needsThisThread() {
+    Lease held = lease;
+    return held == null ? Lease.isOnSharedThread() : held.needsThisThread();
   }
 
   boolean wasRequested() {
     return operation != null;
   }
 
-  private void borrow() {
-    SessionSettings settings = session.settings;
-    loan =
-        session.pool.acquire(
-            settings.connection(), Use.SESSION, settings.fresh(), settings.acquireTimeout());
-    loan.whenComplete(
-        (connection, failure) -> {
-          if (failure == null) {
-            session.mailbox.moveTo(connection.loop());
-            session.mailbox.execute(() -> onLent(connection));
-          } else {
-            session.mailbox.execute(() -> giveUp((PenstockException) failure));
-          }
-        });
-  }
-
-  private void onLent(Connection connection) {
-    if (ended) {
-      session.pool.release(connection);
-    } else if (!connection.isOpen()) {
-      borrow();
+  private void onLent(Lease lent) {
+    if (ended || !lent.isOpen()) {
+      return;
+    } else if (session.settings.custom().isEmpty()) {
+      onConfigured(lent);
     } else {
-      connection.setListener(this);
-      if (session.settings.custom().isEmpty()) {
-        onConfigured(connection);
-      } else {
-        configure(connection, session.settings.custom());
-      }
+      configure(lent, session.settings.custom());
     }
   }
 
   /** Lets the application's own properties run operations ahead of all other work. */
-  private void configure(Connection connection, Map<SessionProperty, @Nullable Object> properties) {
+  private void configure(Lease lent, Map<SessionProperty, @Nullable Object> properties) {
     ApiGroup<@Nullable Object, @Nullable Object> setUp =
         new ApiGroup<>(session, null, session.newAdmission(), true) {
           @Override
@@ -74,12 +63,12 @@ final class Attachment implements Connection.Listener {
             if (failure != null) {
               session.mailbox.execute(() -> onConfigurationFailed(failure));
             } else if (!ended) {
-              onConfigured(connection);
+              onConfigured(lent);
             }
           }
         };
     setUp.markSubmitted(null);
-    session.scheduler.run(setUp, connection);
+    session.scheduler.run(setUp, lent);
     try {
       properties.forEach((property, value) -> property.configureOperation(setUp, value));
       setUp.close();
@@ -96,12 +85,12 @@ final class Attachment implements Connection.Listener {
             : Failures.of(Failures.CANNOT_CONNECT, message, null, failure));
   }
 
-  private void onConfigured(Connection connection) {
+  private void onConfigured(Lease lent) {
     session.changeLifecycle(Lifecycle::attach);
     if (operation != null) {
       operation.settle(null);
     }
-    session.scheduler.run(session.root(), connection);
+    session.scheduler.run(session.root(), lent);
     session.scheduler.advance();
   }
 
@@ -112,13 +101,10 @@ final class Attachment implements Connection.Listener {
 
   /** Ends the session now, whatever it is doing. */
   void giveUp(PenstockException cause) {
-    Connection connection = session.scheduler.connection();
-    if (connection != null) {
-      connection.abort(cause);
+    if (lease != null && !lease.isReleased() && lease.loss() == null) {
+      lease.abortNow(cause);
     } else {
-      if (loan != null) {
-        loan.completeExceptionally(cause);
-      }
+      releasing = false;
       onLost(cause);
       onProgress();
     }
@@ -126,7 +112,7 @@ final class Attachment implements Connection.Listener {
 
   @Override
   public void onLost(PenstockException cause) {
-    if (!ended) {
+    if (!ended && !releasing) {
       ended = true;
       session.scheduler.stop(cause, aborting);
       session.changeLifecycle(Lifecycle::closed);
@@ -142,9 +128,43 @@ final class Attachment implements Connection.Listener {
   }
 
   /** Gives the connection back, and runs the task in the mailbox once it has been reset. */
-  void release(Connection connection, Runnable then) {
+  void release(Runnable then) {
+    Lease held = Objects.requireNonNull(lease);
+    releasing = session.scheduler.lease() != null;
     session.scheduler.disconnect();
-    session.pool.release(connection).thenRun(() -> session.mailbox.execute(then));
+    if (held.isBusy()) {
+      held.abortNow(
+          Failures.of(
+              Failures.NO_CONNECTION,
+              "The session was closed while a statement that timed out was running."));
+    }
+    held.inTurn(() -> held.release(() -> session.mailbox.execute(then)));
+  }
+
+  @Override
+  public boolean hasWork() {
+    return unstarted().findAny().isPresent();
+  }
+
+  @Override
+  public void unblock(PenstockException failure) {
+    unstarted().forEach(member -> member.failStage(Failures.asCertain(failure, null)));
+  }
+
+  /**
+   * The members that have yet to start. Read from another thread, while the session's own is
+   * parked.
+   */
+  private Stream<Member<?, ?>> unstarted() {
+    Stream<Member<?, ?>> arriving =
+        session
+            .mailbox
+            .pending()
+            .flatMap(
+                task -> task instanceof Member<?, ?> member ? Stream.of(member) : Stream.empty());
+    return Stream.concat(arriving, session.root().waiting.toList().stream())
+        .flatMap(Member::withMembers)
+        .filter(member -> member.role() != Member.Role.CLOSE);
   }
 
   /** The session has closed in good order. */

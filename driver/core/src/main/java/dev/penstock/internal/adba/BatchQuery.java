@@ -1,8 +1,9 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.internal.protocol.CommandTag;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.sql.CommandTag;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
@@ -127,7 +128,7 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   }
 
   private @Nullable Object frozen(@Nullable Object value) {
-    Object copy = Parameters.snapshot(value, session.settings.connection().types());
+    Object copy = Parameters.snapshot(value, session.settings.types());
     defers |= Parameters.defers(copy);
     return copy;
   }
@@ -209,23 +210,17 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   }
 
   @Override
-  public Form form() {
-    return Form.BATCH;
+  Call toCall() {
+    return Call.batch(scanned(), size, this::parameters, bytes, this).describeFirst(defers);
   }
 
   @Override
-  public int batchSize() {
+  int batchSize() {
     return size;
   }
 
-  @Override
-  public boolean describesFirst() {
-    return defers;
-  }
-
-  @Override
-  public Parameters parameters(int element) {
-    Parameters parameters = new Parameters(session.settings.connection().types());
+  private Parameters parameters(int element) {
+    Parameters parameters = new Parameters(session.settings.types());
     for (Series each : series.values()) {
       if (each.values[element] instanceof Lob lob) {
         lob.bindTo(parameters, each.index, each.type);
@@ -238,8 +233,8 @@ final class BatchQuery<T extends @Nullable Object> extends SqlMember<T, ArrayRow
   }
 
   @Override
-  public void onCommandComplete(CommandTag tag) {
-    super.onCommandComplete(tag);
+  public void tag(CommandTag tag) {
+    super.tag(tag);
     if (fold != null && wantsResults()) {
       try {
         fold.add(tag);

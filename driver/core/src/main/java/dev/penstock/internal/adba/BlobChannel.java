@@ -2,8 +2,8 @@ package dev.penstock.internal.adba;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.Stage;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousByteChannel;
 import java.nio.channels.ClosedChannelException;

@@ -1,9 +1,8 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.protocol.Command;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Transaction;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.Session.Lifecycle;
 import org.jspecify.annotations.Nullable;
@@ -44,41 +43,34 @@ final class CloseMember extends Member<@Nullable Void, Operation<@Nullable Void>
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored")
   void start() {
-    Connection connection = session.scheduler.connection();
+    Lease lease = session.scheduler.lease();
     // Like a bare end operation, a commit here is skipped after a failure that nothing caught.
     boolean mayCommit =
         session.settings.commitOnClose() && (chain == null || chain.failure == null);
-    boolean commit = session.transactions.end(mayCommit);
-    if (connection == null) {
+    boolean commit = session.transactions.decide(mayCommit);
+    if (lease == null) {
       String message = "Nothing was committed on close: the connection had been lost.";
-      boolean lostWork = commit && transaction != null && transaction.begun;
+      boolean lostWork = commit && transaction != null && transaction.onServer != null;
       finish(lostWork ? Failures.of(Failures.CONNECTION_LOST, message) : null);
       return;
     }
     timer.start(this, limit -> expire());
-    if (!commit || !connection.mayBeInTransaction()) {
-      session.attachment.release(connection, () -> finish(null));
-      return;
-    } else if (connection.isBusy()) {
-      String message =
-          "Nothing was committed on close: a statement that timed out is still running.";
-      onCommitted(connection, Failures.of(Failures.CANCELLED, message));
-      return;
+    Transaction open = lease.transaction();
+    if (!commit || open == null) {
+      release(null);
+    } else if (lease.isBusy()) {
+      release(
+          Failures.of(
+              Failures.CANCELLED,
+              "Nothing was committed on close: a statement that timed out is still running."));
+    } else {
+      open.end(true, 0, outcome -> release(outcome.error()));
     }
-    Command command = Command.of("COMMIT", Request.Form.SCRIPT, Request.Scope.ALONE);
-    command.done().whenComplete((done, failure) -> onCommitted(connection, failure));
-    connection.send(command);
   }
 
-  private void onCommitted(Connection connection, @Nullable Throwable failure) {
-    Throwable outcome = failure == null ? null : TransactionEnd.describeFailedCommit(failure);
-    if (connection.isOpen()) {
-      session.attachment.release(connection, () -> finish(outcome));
-    } else {
-      finish(outcome);
-    }
+  private void release(@Nullable Throwable failure) {
+    session.attachment.release(() -> finish(failure));
   }
 
   private void expire() {

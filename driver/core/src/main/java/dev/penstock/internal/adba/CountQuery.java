@@ -2,7 +2,7 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Projection;
-import dev.penstock.internal.protocol.CommandTag;
+import dev.penstock.internal.sql.CommandTag;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -53,7 +53,7 @@ final class CountQuery<T extends @Nullable Object>
   }
 
   @Override
-  public void onColumns(Columns columns) {
+  public void columns(Columns columns) {
     if (returning != null && columns.hasRows()) {
       try {
         projection = new Projection(columns, keys);
@@ -64,16 +64,16 @@ final class CountQuery<T extends @Nullable Object>
   }
 
   @Override
-  public void onRow(Columns columns, byte[] data, int at, int end) {
+  public void row(Columns columns, byte[] data, int at, int end) {
     if (returning != null && projection != null) {
       byte[] picked = projection.apply(Arrays.copyOfRange(data, at, end));
-      returning.onRow(projection.columns(), picked, 0, picked.length);
+      returning.row(projection.columns(), picked, 0, picked.length);
     }
   }
 
   @Override
-  public void onCommandComplete(CommandTag tag) {
-    super.onCommandComplete(tag);
+  public void tag(CommandTag tag) {
+    super.tag(tag);
     count = tag;
   }
 

@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Log;
+import dev.penstock.internal.common.Log;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 

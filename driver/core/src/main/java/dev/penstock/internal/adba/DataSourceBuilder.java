@@ -1,11 +1,11 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.settings.Configuration;
 import dev.penstock.internal.settings.PropertyValues;
-import dev.penstock.internal.settings.SessionSettings;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
-import jdk.incubator.sql2.AdbaSessionProperty;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceProperty;
 import jdk.incubator.sql2.SessionProperty;
@@ -66,30 +66,26 @@ public final class DataSourceBuilder implements DataSource.Builder {
 
   @Override
   public DataSource build() {
-    return build(DEFAULT_POOL_SIZE);
-  }
-
-  /** Builds for another front, which must have given a URL. */
-  public SharedDataSource buildShared(int defaultPoolSize) {
-    return build(defaultPoolSize).share();
-  }
-
-  private PenstockDataSource build(int defaultPoolSize) {
     requireUnbuilt();
-
-    Map<DataSourceProperty, @Nullable Object> effective = new LinkedHashMap<>();
-    SessionSettings standard = null;
-    if (fixed.containsKey(AdbaSessionProperty.URL)
-        || defaults.get(AdbaSessionProperty.URL) != null) {
-      standard = new SessionSettings(defaults, fixed, true);
-      effective.putAll(standard.dataSourceOptions());
-    }
-    effective.putAll(properties);
+    Configuration configuration =
+        Configuration.of(properties, fixed, defaults, DEFAULT_POOL_SIZE, "MAX_RESOURCES");
     built = true;
-    PenstockDataSource dataSource =
-        new PenstockDataSource(effective, fixed, defaults, standard, requestHook, defaultPoolSize);
+    return create(new Engine(configuration, notice -> {}), true, requestHook);
+  }
+
+  /** A DataSource on another front's engine, which closes it. */
+  public static DataSource sharing(Engine engine) {
+    return create(engine, false, null);
+  }
+
+  private static DataSource create(
+      Engine engine, boolean ownsEngine, @Nullable LongConsumer requestHook) {
+    PenstockDataSource dataSource = new PenstockDataSource(engine, ownsEngine, requestHook);
     try {
-      effective.forEach((property, value) -> property.configure(dataSource, value));
+      engine
+          .configuration()
+          .poolProperties()
+          .forEach((property, value) -> property.configure(dataSource, value));
     } catch (RuntimeException e) {
       dataSource.close();
       throw e;

@@ -1,10 +1,11 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.common.Log;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import jdk.incubator.sql2.OperationGroup;
 import org.jspecify.annotations.Nullable;
 
@@ -130,7 +131,7 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
     return ownChain != null && !independent;
   }
 
-  final @Nullable Chain chainIn(@Nullable Transaction in) {
+  final @Nullable Chain chainIn(@Nullable Completion in) {
     if (independent) {
       return null;
     }
@@ -218,5 +219,10 @@ abstract class Group<S extends @Nullable Object, T extends @Nullable Object>
   @Override
   public String toString() {
     return "operation group";
+  }
+
+  @Override
+  final Stream<Member<?, ?>> withMembers() {
+    return Stream.concat(Stream.of(this), waiting.toList().stream().flatMap(Member::withMembers));
   }
 }

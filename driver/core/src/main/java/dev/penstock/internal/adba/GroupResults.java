@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
 import java.util.ArrayDeque;
 import java.util.stream.Collector;
 import jdk.incubator.sql2.SqlSkippedException;

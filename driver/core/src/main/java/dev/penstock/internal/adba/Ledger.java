@@ -17,10 +17,10 @@ final class Ledger {
   /** Submitted, though their group or parent operation is not, so they may never get a turn. */
   private final Set<Member<?, ?>> orphans = new LinkedHashSet<>();
 
-  private final Transactions transactions;
+  private final Completions transactions;
   private boolean publishing;
 
-  Ledger(Transactions transactions) {
+  Ledger(Completions transactions) {
     this.transactions = transactions;
   }
 

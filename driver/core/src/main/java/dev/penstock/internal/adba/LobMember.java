@@ -1,7 +1,8 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Columns;
-import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.Sql;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -43,17 +44,17 @@ class LobMember<T extends @Nullable Object> extends SqlMember<T, Operation<T>>
   }
 
   @Override
-  public final String sql() {
+  final String sql() {
     return query == null ? "" : query.sql();
   }
 
   @Override
-  public final Parameters parameters(int execution) {
-    return Objects.requireNonNull(query).parameters();
+  final Call toCall() {
+    return Call.statement(Sql.of(sql()), Objects.requireNonNull(query).parameters(), this);
   }
 
   @Override
-  public final void onRow(Columns columns, byte[] data, int at, int end) {
+  public final void row(Columns columns, byte[] data, int at, int end) {
     row = new RowCursor(columns, Arrays.copyOfRange(data, at, end), this, 0);
   }
 

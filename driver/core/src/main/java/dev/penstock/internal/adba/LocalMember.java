@@ -1,6 +1,6 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -58,7 +58,7 @@ final class LocalMember<T extends @Nullable Object> extends Member<T, LocalOpera
     Future<?> timer =
         timeoutNanos == 0
             ? null
-            : session.pool.workers().after(Duration.ofNanos(timeoutNanos), this::expire);
+            : session.engine.clock.after(Duration.ofNanos(timeoutNanos), this::expire);
     T result = null;
     Throwable thrown = null;
     try {

@@ -1,9 +1,9 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Backlog;
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.net.Durations;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Durations;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.Stage;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +11,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import jdk.incubator.sql2.SqlSkippedException;
 import jdk.incubator.sql2.Submission;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +44,13 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
   final @Nullable Group<?, ?> group;
 
   /** The transaction that was open when it was submitted. */
-  @Nullable Transaction submittedIn;
+  @Nullable Completion submittedIn;
 
   /** The transaction that it runs in. */
-  @Nullable Transaction transaction;
+  @Nullable Completion transaction;
 
   @Nullable Chain chain;
-  @Nullable Backlog backlog;
-  long backlogSize;
+  Backlog.@Nullable Place place;
   long timeoutNanos;
   boolean started;
 
@@ -188,6 +188,11 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
     return null;
   }
 
+  /** Itself and, for a group, the members that have yet to start. */
+  Stream<Member<?, ?>> withMembers() {
+    return Stream.of(this);
+  }
+
   /** Its arrival in the mailbox. */
   @Override
   public void run() {
@@ -227,9 +232,9 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
   }
 
   final void leaveBacklog() {
-    if (backlog != null) {
-      backlog.remove(backlogSize);
-      backlog = null;
+    if (place != null) {
+      place.leave();
+      place = null;
     }
   }
 

@@ -1,7 +1,8 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Columns;
-import dev.penstock.internal.protocol.CommandTag;
+import dev.penstock.internal.sql.CommandTag;
 import java.util.function.BiConsumer;
 import jdk.incubator.sql2.MultiOperation;
 import jdk.incubator.sql2.RowCountOperation;
@@ -71,12 +72,17 @@ final class MultiQuery<T extends @Nullable Object> extends OutMember<T, MultiOpe
   }
 
   @Override
-  public Form form() {
-    return parameters(0).count() == 0 ? Form.SCRIPT : Form.STATEMENT;
+  boolean isScript() {
+    return !hasParameters();
   }
 
   @Override
-  public void onColumns(Columns columns) {
+  Call toCall() {
+    return isScript() ? Call.script(scanned(), this) : super.toCall();
+  }
+
+  @Override
+  public void columns(Columns columns) {
     if (columns.hasRows()) {
       inRows = true;
       receiver = nextReceiver();
@@ -84,25 +90,25 @@ final class MultiQuery<T extends @Nullable Object> extends OutMember<T, MultiOpe
   }
 
   @Override
-  public boolean readyForRow() {
-    return receiver == null || !wantsResults() || receiver.readyForRow();
+  public boolean ready() {
+    return receiver == null || !wantsResults() || receiver.ready();
   }
 
   @Override
-  public void onRow(Columns columns, byte[] data, int at, int end) {
+  public void row(Columns columns, byte[] data, int at, int end) {
     if (receiver != null && wantsResults()) {
-      receiver.onRow(columns, data, at, end);
+      receiver.row(columns, data, at, end);
     }
   }
 
   @Override
-  public void onCommandComplete(CommandTag tag) {
-    super.onCommandComplete(tag);
+  public void tag(CommandTag tag) {
+    super.tag(tag);
     if (!inRows && !tag.equals(CommandTag.EMPTY)) {
       receiver = nextReceiver();
     }
     if (receiver != null) {
-      receiver.onCommandComplete(tag);
+      receiver.tag(tag);
     }
     receiver = null;
     inRows = false;

@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Columns;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -41,8 +42,8 @@ abstract class OutMember<T extends @Nullable Object, S> extends ParameterizedMem
 
   /** An out parameter may stand for a function's result, which has no placeholder. */
   @Override
-  public final boolean isArgument(int index) {
-    return !outOnly.get(index);
+  Call toCall() {
+    return super.toCall().outOnly(outOnly);
   }
 
   @Override

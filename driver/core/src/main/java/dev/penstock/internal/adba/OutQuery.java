@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
-import dev.penstock.internal.protocol.Failures;
 import java.util.Arrays;
 import jdk.incubator.sql2.OutOperation;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ final class OutQuery<T extends @Nullable Object> extends OutMember<T, OutOperati
   }
 
   @Override
-  public void onRow(Columns columns, byte[] data, int at, int end) {
+  public void row(Columns columns, byte[] data, int at, int end) {
     if (!hasRow) {
       hasRow = true;
       values = new RowCursor(columns, Arrays.copyOfRange(data, at, end), this, 0);

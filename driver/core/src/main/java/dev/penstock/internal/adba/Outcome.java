@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.Stage;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.logging.Level;
@@ -114,6 +114,11 @@ abstract class Outcome<T extends @Nullable Object> implements Submission<T> {
     } else {
       session.complete(this::completeStage);
     }
+  }
+
+  /** Fails its stage from any thread, ahead of its outcome. */
+  final void failStage(Throwable cause) {
+    stage.completeExceptionally(cause);
   }
 
   private void completeStage() {

@@ -1,7 +1,8 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Sendable;
 import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.internal.protocol.Failures;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +24,7 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
 
   ParameterizedMember(Group<?, ?> group, String sql) {
     super(group, sql);
-    parameters = new Parameters(session.settings.connection().types());
+    parameters = new Parameters(session.settings.types());
   }
 
   public S set(String id, @Nullable Object value) {
@@ -102,7 +103,7 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
       parameters.reserve(index);
       addDefect(e);
     }
-    Throwable tooLarge = Failures.inParameters(parameters, sql());
+    Throwable tooLarge = Sendable.defectOf(parameters, sql());
     if (tooLarge != null) {
       addDefect(tooLarge);
     }
@@ -160,7 +161,11 @@ abstract class ParameterizedMember<T extends @Nullable Object, S> extends SqlMem
   }
 
   @Override
-  public final Parameters parameters(int execution) {
-    return parameters;
+  Call toCall() {
+    return Call.statement(scanned(), parameters, this);
+  }
+
+  final boolean hasParameters() {
+    return parameters.count() > 0;
   }
 }

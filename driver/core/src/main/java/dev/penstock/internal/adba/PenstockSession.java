@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.common.Log;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -8,6 +9,9 @@ import java.util.logging.Level;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.OperationGroup;
 import jdk.incubator.sql2.Session;
+import jdk.incubator.sql2.Session.Lifecycle;
+import jdk.incubator.sql2.Session.SessionLifecycleListener;
+import jdk.incubator.sql2.Session.Validation;
 import jdk.incubator.sql2.SessionProperty;
 import jdk.incubator.sql2.ShardingKey;
 import jdk.incubator.sql2.Submission;
@@ -99,7 +103,9 @@ final class PenstockSession extends ApiGroup<@Nullable Object, @Nullable Object>
   public <S extends @Nullable Object, T extends @Nullable Object>
       OperationGroup<S, T> operationGroup() {
     OperationGroup<S, T> group = created(new ApiGroup<S, T>(session, this, admission, true));
-    log().log(Level.INFO, "Created an operation group");
+    // ADBA asks for INFO, which the JDK would print unasked on a logger that nobody has set up.
+    boolean isChosen = log() != Log.DEFAULT || Log.DEFAULT.getLevel() != null;
+    log().log(isChosen ? Level.INFO : Level.CONFIG, "Created an operation group");
     return group;
   }
 
@@ -149,6 +155,6 @@ final class PenstockSession extends ApiGroup<@Nullable Object, @Nullable Object>
 
   @Override
   public String toString() {
-    return "session on " + session.settings.connection() + " (" + getSessionLifecycle() + ")";
+    return "session on " + session.settings + " (" + getSessionLifecycle() + ")";
   }
 }

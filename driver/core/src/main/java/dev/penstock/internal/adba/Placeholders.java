@@ -1,8 +1,8 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.internal.protocol.Failures;
 import org.jspecify.annotations.Nullable;
 
 /** Parameter ids, and what can be wrong with a set of them. */

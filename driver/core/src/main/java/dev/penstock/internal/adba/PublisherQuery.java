@@ -1,14 +1,13 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Demand;
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.RowStream;
+import dev.penstock.internal.engine.Stage;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
-import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.incubator.sql2.ParameterizedRowPublisherOperation;
 import jdk.incubator.sql2.Result.RowColumn;
 import org.jspecify.annotations.Nullable;
@@ -18,28 +17,7 @@ final class PublisherQuery<T extends @Nullable Object>
     extends RowReceiver<T, ParameterizedRowPublisherOperation<T>>
     implements ParameterizedRowPublisherOperation<T> {
 
-  private final class Subscription implements Flow.Subscription {
-    @Override
-    public void request(long count) {
-      if (count <= 0) {
-        session.mailbox.execute(() -> onBadRequest(count));
-      } else if (demand.add(count)) {
-        resumeLater();
-      }
-    }
-
-    @Override
-    public void cancel() {
-      subscriber = null;
-      resumeLater();
-    }
-  }
-
-  private final Demand demand = new Demand();
-  private final AtomicBoolean resumePosted = new AtomicBoolean();
-
-  /** Null once it must hear no more, so that it can be collected. */
-  private volatile Flow.@Nullable Subscriber<? super RowColumn> subscriber;
+  private @Nullable RowStream<RowColumn> rows;
 
   private @Nullable CompletionStage<? extends T> outcome;
   private boolean subscribed;
@@ -53,7 +31,7 @@ final class PublisherQuery<T extends @Nullable Object>
       Flow.Subscriber<? super RowColumn> given, CompletionStage<? extends T> result) {
     once("subscribe", outcome, given);
     outcome = once("subscribe", outcome, result);
-    subscriber = given;
+    rows = new RowStream<>(given, session.mailbox, this::onWake);
     return this;
   }
 
@@ -68,66 +46,20 @@ final class PublisherQuery<T extends @Nullable Object>
     super.start();
   }
 
-  /** Signals onSubscribe, which must come before anything else. */
-  private void open() {
-    Flow.Subscriber<? super RowColumn> to = subscriber;
-    if (!subscribed && to != null) {
-      subscribed = true;
-      try {
-        to.onSubscribe(new Subscription());
-      } catch (Throwable thrown) {
-        spoil(thrownByUser(thrown));
-      }
-    }
-  }
-
   @Override
   boolean wantsRows() {
-    return subscriber != null && super.wantsRows();
+    return rows != null && rows.isListening() && super.wantsRows();
   }
 
   @Override
-  public boolean describesFirst() {
-    return true;
-  }
-
-  @Override
-  public boolean readyForRow() {
+  public boolean ready() {
     open();
-    return demand.exists() || !wantsRows();
+    return rows == null || rows.hasDemand() || !wantsRows();
   }
 
   @Override
   void accept(RowColumn row) {
-    Flow.Subscriber<? super RowColumn> to = subscriber;
-    if (to != null) {
-      demand.spend();
-      to.onNext(row);
-    }
-  }
-
-  /** One task at a time: a subscriber may well ask for each row by itself. */
-  private void resumeLater() {
-    if (!resumePosted.get() && resumePosted.compareAndSet(false, true)) {
-      session.mailbox.execute(this::resumeReading);
-    }
-  }
-
-  private void resumeReading() {
-    resumePosted.set(false);
-    Connection connection = session.scheduler.connection();
-    if (connection != null) {
-      connection.resumeReading();
-    }
-  }
-
-  private void onBadRequest(long count) {
-    if (subscriber != null) {
-      Throwable mistake = Demand.notPositive(count);
-      spoil(mistake);
-      signalError(mistake);
-      resumeReading();
-    }
+    Objects.requireNonNull(rows).emit(row);
   }
 
   @Override
@@ -136,21 +68,20 @@ final class PublisherQuery<T extends @Nullable Object>
       // The statement may yet succeed, but with rows missing the operation must not.
       String message = "The operation was cancelled, and its remaining rows discarded.";
       spoil(Failures.uncertain(Failures.CANCELLED, message, sql(), null));
-      resumeLater();
+      Objects.requireNonNull(rows).wake();
     }
   }
 
   @Override
   void beforeResult() {
     open();
+    checkRequests();
   }
 
   @Override
   @Nullable T result() {
-    Flow.Subscriber<? super RowColumn> to = subscriber;
-    subscriber = null;
-    if (to != null) {
-      to.onComplete();
+    if (rows != null) {
+      rows.complete();
     }
     return null;
   }
@@ -186,18 +117,39 @@ final class PublisherQuery<T extends @Nullable Object>
   @Override
   void announce() {
     Throwable failure = failure();
-    if (failure != null) {
-      signalError(failure);
+    if (failure != null && rows != null) {
+      open();
+      rows.end(failure);
     }
     super.announce();
   }
 
-  private void signalError(Throwable failure) {
-    open();
-    Flow.Subscriber<? super RowColumn> to = subscriber;
-    subscriber = null;
-    if (to != null) {
-      Log.guard(log(), "A subscriber's onError", () -> to.onError(failure));
+  @Override
+  Call toCall() {
+    return super.toCall().describeFirst(true);
+  }
+
+  /** Signals onSubscribe, which must come before anything else. */
+  private void open() {
+    if (!subscribed && rows != null) {
+      subscribed = true;
+      try {
+        rows.open();
+      } catch (Throwable thrown) {
+        spoil(thrownByUser(thrown));
+      }
+    }
+  }
+
+  private void onWake() {
+    checkRequests();
+    resume();
+  }
+
+  private void checkRequests() {
+    RuntimeException mistake = rows == null ? null : rows.misuse();
+    if (rows != null && mistake != null && rows.end(mistake)) {
+      spoil(mistake);
     }
   }
 }

@@ -23,7 +23,7 @@ abstract class RowReceiver<T extends @Nullable Object, S> extends ParameterizedM
   }
 
   @Override
-  public final void onRow(Columns columns, byte[] data, int at, int end) {
+  public final void row(Columns columns, byte[] data, int at, int end) {
     if (wantsRows()) {
       inCallback = true;
       try {

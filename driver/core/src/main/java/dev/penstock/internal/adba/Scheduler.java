@@ -2,9 +2,8 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.adba.Member.Role;
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Lease;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Scheduler {
   private final SessionCore session;
   private final Ledger ledger;
-  private final Transactions transactions;
+  private final Completions transactions;
 
   /** The group whose members are taking their turns. Null until there is a connection. */
   private @Nullable Group<?, ?> current;
 
-  private @Nullable Connection connection;
+  private @Nullable Lease lease;
 
   /** Why the session can run nothing more. */
   private @Nullable PenstockException stopped;
@@ -38,33 +37,33 @@ final class Scheduler {
   private boolean closing;
   private boolean advancing;
 
-  Scheduler(SessionCore session, Ledger ledger, Transactions transactions) {
+  Scheduler(SessionCore session, Ledger ledger, Completions transactions) {
     this.session = session;
     this.ledger = ledger;
     this.transactions = transactions;
   }
 
   /** Starts on a top-level group: first the set-up of the connection, if any, then the session. */
-  void run(Group<?, ?> top, Connection on) {
-    connection = on;
+  void run(Group<?, ?> top, Lease on) {
+    lease = on;
     enter(top, null);
   }
 
   /** Null once the session has stopped or given its connection back. */
-  @Nullable Connection connection() {
-    return connection;
+  @Nullable Lease lease() {
+    return lease;
   }
 
   /** Lets go of the connection, so that it can return to the pool. */
   void disconnect() {
-    connection = null;
+    lease = null;
   }
 
   /** No more will run. What is left is skipped or, after an abort, fails. */
   void stop(PenstockException cause, boolean abort) {
     stopped = cause;
     aborted = abort;
-    connection = null;
+    lease = null;
   }
 
   /** The reason for the abort, if there was one. */
@@ -112,7 +111,7 @@ final class Scheduler {
 
   private boolean step() {
     Group<?, ?> group = current;
-    if (group == null || (connection != null && !transactions.tidyUp(connection))) {
+    if (group == null) {
       return false;
     }
     Member<?, ?> member = group.waiting.next(group.parallel);
@@ -120,7 +119,7 @@ final class Scheduler {
       return tryToLeave(group);
     }
     // A group's members may each belong elsewhere, so it opens no transaction on the way in.
-    Transaction in = member.role() == Role.GROUP ? transactions.open() : transactions.of(member);
+    Completion in = member.role() == Role.GROUP ? transactions.open() : transactions.of(member);
     Chain chain = group.chainIn(in);
     Throwable obstacle = obstacle(member, group, in, chain);
     if ((obstacle != null ? !ledger.isEmpty() : mustWait(member, group, in))
@@ -148,7 +147,7 @@ final class Scheduler {
   }
 
   private @Nullable Throwable obstacle(
-      Member<?, ?> member, Group<?, ?> group, @Nullable Transaction in, @Nullable Chain chain) {
+      Member<?, ?> member, Group<?, ?> group, @Nullable Completion in, @Nullable Chain chain) {
     Role role = member.role();
     if (member.isResolved()) {
       return member.failure();
@@ -162,7 +161,7 @@ final class Scheduler {
       earlier = chain.failure;
     }
     if (earlier == null) {
-      earlier = Transactions.reasonToSkip(member, in);
+      earlier = Completions.reasonToSkip(member, in);
     }
     if (earlier != null) {
       return Outcome.skip(earlier);
@@ -172,7 +171,7 @@ final class Scheduler {
     return group.isUndecided() ? null : member.defect();
   }
 
-  private boolean mustWait(Member<?, ?> member, Group<?, ?> group, @Nullable Transaction in) {
+  private boolean mustWait(Member<?, ?> member, Group<?, ?> group, @Nullable Completion in) {
     Role role = member.role();
     boolean undecided = group.isUndecided() && stopped == null;
     if (role != Role.CLOSE && (undecided || (role != Role.GROUP && member.awaitsStage()))) {
@@ -203,13 +202,13 @@ final class Scheduler {
   }
 
   private boolean waitsForRoom(Member<?, ?> member, @Nullable Throwable obstacle) {
-    if (connection == null || connection.isReady()) {
+    if (lease == null || lease.hasRoom()) {
       return false;
     }
     return switch (member.role()) {
       case TRANSACTION_END -> true;
-      case CLOSE -> !connection.isBusy(); // what still runs by then has been given up on
-      default -> obstacle == null && member instanceof Request;
+      case CLOSE -> !lease.isBusy(); // what still runs by then has been given up on
+      default -> obstacle == null && member instanceof SqlMember;
     };
   }
 
@@ -230,7 +229,7 @@ final class Scheduler {
       return false;
     }
     current = outer;
-    Transaction in = transactions.of(group);
+    Completion in = transactions.of(group);
     group.chain = outer == null ? null : outer.chainIn(in);
     track(group, in);
     if (stopped != null) {
@@ -240,7 +239,7 @@ final class Scheduler {
     return true;
   }
 
-  private void track(Member<?, ?> member, @Nullable Transaction in) {
+  private void track(Member<?, ?> member, @Nullable Completion in) {
     transactions.onStart(member, in);
     ledger.add(member);
   }

@@ -1,10 +1,9 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.front.Backlog;
-import dev.penstock.internal.front.Mailbox;
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.net.EventLoop;
-import dev.penstock.internal.pool.Pool;
+import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Mailbox;
+import dev.penstock.internal.engine.Stage;
 import dev.penstock.internal.settings.SessionSettings;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -20,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class SessionCore implements Stage.Owner {
   final Mailbox mailbox = new Mailbox(Mailbox.CALLER);
   final LifecycleTracker lifecycle = new LifecycleTracker();
-  final Transactions transactions = new Transactions(this);
+  final Completions transactions = new Completions(this);
   final Ledger ledger = new Ledger(transactions);
   final Scheduler scheduler = new Scheduler(this, ledger, transactions);
   final Attachment attachment = new Attachment(this);
   final SessionSettings settings;
-  final Pool pool;
+  final Engine engine;
 
   private final PenstockDataSource dataSource;
   private final PenstockSession root;
@@ -33,9 +32,9 @@ final class SessionCore implements Stage.Owner {
   /** Where stages complete, if the application named an executor. */
   private final @Nullable Mailbox completions;
 
-  SessionCore(PenstockDataSource dataSource, Pool pool, SessionSettings settings) {
+  SessionCore(PenstockDataSource dataSource, Engine engine, SessionSettings settings) {
     this.dataSource = dataSource;
-    this.pool = pool;
+    this.engine = engine;
     this.settings = settings;
     Executor executor = settings.executor();
     completions = executor == null ? null : new Mailbox(executor);
@@ -47,8 +46,7 @@ final class SessionCore implements Stage.Owner {
   }
 
   Admission newAdmission() {
-    return new Admission(
-        mailbox, new Backlog(settings.maxQueuedOperations(), settings.maxQueuedBytes()));
+    return new Admission(mailbox, new Backlog(settings, () -> {}));
   }
 
   boolean completesInPlace() {
@@ -67,22 +65,19 @@ final class SessionCore implements Stage.Owner {
   public boolean needsThisThread() {
     return mailbox.isRunningOnThisThread()
         || (completions != null && completions.isRunningOnThisThread())
-        || (mailbox.executor() instanceof EventLoop loop
-            ? loop.wouldStall()
-            : EventLoop.isOnSharedLoop());
+        || attachment.needsThisThread();
   }
 
   /** Runs a task in the mailbox later, and then lets the scheduler act on it. */
   Future<?> after(Duration delay, Runnable task) {
-    return pool.workers()
-        .after(
-            delay,
-            () ->
-                mailbox.execute(
-                    () -> {
-                      task.run();
-                      scheduler.advance();
-                    }));
+    return engine.clock.after(
+        delay,
+        () ->
+            mailbox.execute(
+                () -> {
+                  task.run();
+                  scheduler.advance();
+                }));
   }
 
   /** Changes the state from inside the mailbox, and tells the listeners at once. */

@@ -1,14 +1,16 @@
 package dev.penstock.internal.adba;
 
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.front.Observation;
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.net.Durations;
-import dev.penstock.internal.protocol.CommandTag;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.common.Durations;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Observation;
+import dev.penstock.internal.engine.Sendable;
+import dev.penstock.internal.engine.Sink;
+import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Sql;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,16 +22,17 @@ import jdk.incubator.sql2.Submission;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member that is a request to the server. It may instead be the child of one, and then receives
- * one of its parent's results.
+ * A member that is a call to the server. It may instead be the child of one, and then receives one
+ * of its parent's results.
  */
-abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Request {
+abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Sink {
   private final String sql;
   private final Sql scanned;
   private @Nullable SqlMember<?, ?> parent;
   private List<SqlMember<?, ?>> children = Collections.emptyList();
   private @Nullable Throwable defect;
   private @Nullable Observation observation;
+  private @Nullable Call call;
 
   /** What went wrong on the client while results arrived. It is reported once they end. */
   private @Nullable Throwable spoiled;
@@ -41,7 +44,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     }
     this.sql = sql;
     scanned = Sql.of(sql);
-    defect = Failures.inSql(sql);
+    defect = Sendable.defectOf(sql);
   }
 
   /** Makes the result, once the server has confirmed the statement. It may run user code. */
@@ -77,19 +80,60 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     if (observation != null) {
       observation.onSent();
     }
-    Connection connection = Objects.requireNonNull(session.scheduler.connection());
-    session.transactions.send(this, connection);
+    call = send(Objects.requireNonNull(session.scheduler.lease()));
+  }
+
+  Call send(Lease lease) {
+    Call made = toCall().serverTimeout(timeoutMillis());
+    session.transactions.beginIfDue(lease);
+    call = made;
+    lease.send(made);
+    return made;
+  }
+
+  Call toCall() {
+    return Call.statement(scanned, new Parameters(), this);
+  }
+
+  /** Whether it may hold several statements. */
+  boolean isScript() {
+    return false;
+  }
+
+  /** How many sets of parameters it has, if it is a batch. */
+  int batchSize() {
+    return 0;
+  }
+
+  String sql() {
+    return sql;
+  }
+
+  final Sql scanned() {
+    return scanned;
+  }
+
+  final int timeoutMillis() {
+    return Durations.toTimeoutMillis(timeoutNanos);
+  }
+
+  /** Lets the rows flow again, on its own call or its parent's. */
+  final void resume() {
+    if (parent != null) {
+      parent.resume();
+    } else if (call != null) {
+      call.resume();
+    }
   }
 
   @Override
   boolean mayEndTransaction() {
-    return form() == Form.SCRIPT || scanned.controlsTransaction();
+    return isScript() || scanned.controlsTransaction();
   }
 
   @Override
   boolean interrupt() {
-    Connection connection = session.scheduler.connection();
-    boolean accepted = connection != null && connection.cancel(this);
+    boolean accepted = call != null && call.tryInterrupt();
     if (accepted) {
       stopWaitingForDemand();
     }
@@ -113,52 +157,42 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     return spoiled == null && !isResolved();
   }
 
-  // The request.
+  // The sink.
 
   @Override
-  public String sql() {
-    return sql;
-  }
-
-  @Override
-  public final Sql scanned() {
-    String text = sql();
-    return text.equals(sql) ? scanned : Sql.of(text);
-  }
-
-  @Override
-  public Scope scope() {
-    // COMMIT and its like need a Sync, whose answer says whether the transaction is still open.
-    return transaction == null || (form() == Form.STATEMENT && mayEndTransaction())
-        ? Scope.ALONE
-        : Scope.TRANSACTION;
-  }
-
-  @Override
-  public int timeoutMillis() {
-    return Durations.toTimeoutMillis(timeoutNanos);
-  }
-
-  @Override
-  public void onCommandComplete(CommandTag tag) {
+  public void tag(CommandTag tag) {
     if (observation != null) {
       observation.addRows(tag.getCount());
     }
   }
 
   @Override
-  public final void onNotice(Map<Character, String> fields) {
+  public final void notice(Map<Character, String> fields) {
     log().log(Level.FINE, () -> "Notice: " + fields.get('M'));
   }
 
   @Override
-  public final void onSuccess() {
+  public void end(@Nullable Throwable failure) {
+    Lease lease = session.scheduler.lease();
+    if (transaction == null && lease != null && scanned.beginsOrEndsTransaction()) {
+      session.transactions.followServer(lease);
+    }
+    if (failure == null) {
+      onSuccess();
+    } else {
+      onFailure(failure);
+    }
+  }
+
+  @Override
+  public final void unblock(PenstockException failure) {
+    failStage(failure);
+  }
+
+  final void onSuccess() {
     if (isResolved()) {
       return;
-    } else if (transaction != null && !sql().isEmpty()) {
-      transaction.serverFailure = null;
     }
-    checkTransaction();
     beforeResult();
     if (spoiled == null) {
       try {
@@ -178,34 +212,25 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     succeed(result);
   }
 
-  @Override
-  public void onFailure(RuntimeException failure) {
-    checkTransaction();
-    Transaction in = transaction;
-    if (in != null && isSkip(failure, in)) {
-      fail(skip(causeOfSkip(in.serverFailure == null ? failure : in.serverFailure)));
-      return;
-    } else if (in != null) {
-      in.serverFailure = failure; // a batch that fails on the client makes the server fail too
-    }
-    if (failure instanceof PenstockException) {
+  private void onFailure(Throwable failure) {
+    Completion in = transaction;
+    if (Failures.hasState(failure, Failures.OUTCOME_UNKNOWN)) {
+      stopWaitingForDemand();
+      failOnClient(failure);
+    } else if (in != null && isSkip(failure, in)) {
+      fail(skip(causeOfSkip(Objects.requireNonNullElse(in.serverFailure(), failure))));
+    } else if (failure instanceof PenstockException) {
       fail(failure);
     } else {
       failOnClient(failure);
     }
   }
 
-  private void checkTransaction() {
-    if (transaction != null && !isResolved() && mayEndTransaction()) {
-      session.transactions.checkStillOpen(scanned);
-    }
-  }
-
   /** A failed transaction refuses a statement with 25P02, unless it finds another fault first. */
-  private boolean isSkip(RuntimeException failure, Transaction in) {
-    boolean lost = failure instanceof PenstockException reported && reported.mayHaveRun();
+  private boolean isSkip(Throwable failure, Completion in) {
+    boolean hadFailed = in.serverFailure() != null && in.serverFailure() != failure;
     return Failures.hasState(failure, Failures.TRANSACTION_FAILED)
-        || (in.serverFailure != null && !lost && earlierFailure() != null);
+        || (hadFailed && !Failures.mayHaveRun(failure) && earlierFailure() != null);
   }
 
   /** A failure that would have skipped it, had that been known when it was sent. */
@@ -214,26 +239,14 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   }
 
   @Override
-  public final void onDropped(PenstockException cause) {
-    Transaction in = transaction;
-    Throwable known = in == null ? null : in.broken != null ? in.broken : in.serverFailure;
+  public final void skipped(Throwable cause) {
+    Completion in = transaction;
+    Throwable known = in == null ? null : in.broken() != null ? in.broken() : in.serverFailure();
     fail(skip(causeOfSkip(known == null ? cause : known)));
   }
 
   private Throwable causeOfSkip(Throwable otherwise) {
     return Objects.requireNonNullElse(earlierFailure(), otherwise);
-  }
-
-  @Override
-  public void onOverdue() {
-    stopWaitingForDemand();
-    failOnClient(
-        Failures.uncertain(
-            Failures.OUTCOME_UNKNOWN,
-            "The server did not answer within the timeout of %s, so the outcome is unknown."
-                .formatted(Duration.ofNanos(timeoutNanos)),
-            sql,
-            null));
   }
 
   // Parents and children.
@@ -259,7 +272,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
 
   private Submission<T> submitObserved() {
     requireUnsubmitted();
-    int size = form() == Form.BATCH ? Math.max(0, batchSize()) : 0;
+    int size = Math.max(0, batchSize());
     observation = Observation.start(session.settings, sql, size);
     try {
       return super.submit();

@@ -1,8 +1,8 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.error.PenstockException;
-import dev.penstock.internal.protocol.CommandTag;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Transaction;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.TransactionOutcome;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** COMMIT or ROLLBACK. It yields what the server did, and rolls back even when it is skipped. */
 final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<TransactionOutcome>>
     implements Operation<TransactionOutcome> {
-  private final Transaction ending;
+  private final Completion ending;
   private @Nullable Throwable refusal;
   private boolean commit;
   private boolean committed;
+  private @Nullable Throwable endedBySql;
 
-  TransactionEnd(Group<?, ?> group, Transaction ending) {
+  TransactionEnd(Group<?, ?> group, Completion ending) {
     super(group, "");
     this.ending = ending;
   }
@@ -42,14 +43,8 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   }
 
   @Override
-  public String sql() {
+  String sql() {
     return commit ? "COMMIT" : "ROLLBACK";
-  }
-
-  /** One message, so that no cancel request can fail it between a Parse and an Execute. */
-  @Override
-  public Form form() {
-    return Form.SCRIPT;
   }
 
   @Override
@@ -58,19 +53,32 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   }
 
   @Override
-  public Scope scope() {
-    return Scope.ALONE;
-  }
-
-  @Override
   void start() {
-    commit = session.transactions.end(refusal == null);
+    commit = session.transactions.decide(refusal == null);
     super.start();
   }
 
   @Override
+  Call send(Lease lease) {
+    return session.transactions.end(
+        lease,
+        commit,
+        timeoutMillis(),
+        outcome -> {
+          Throwable error = outcome.error();
+          committed = outcome.result() == Transaction.Result.COMMITTED;
+          endedBySql = error == ending.broken() ? error : null;
+          if (error == null) {
+            onSuccess();
+          } else {
+            fail(error);
+          }
+        });
+  }
+
+  @Override
   void refuse(Throwable reason) {
-    if (transaction == ending && session.scheduler.connection() != null) {
+    if (transaction == ending && session.scheduler.lease() != null) {
       refusal = reason;
       timeoutNanos = 0;
       holdPlace(); // a cancelled one is already resolved
@@ -87,36 +95,14 @@ final class TransactionEnd extends SqlMember<TransactionOutcome, Operation<Trans
   }
 
   @Override
-  public void onCommandComplete(CommandTag tag) {
-    // COMMIT answers ROLLBACK in a failed transaction, but COMMIT if there was none to end.
-    committed = tag.text().equals("COMMIT") && ending.broken == null;
-  }
-
-  @Override
   TransactionOutcome result() {
     return committed ? TransactionOutcome.COMMIT : TransactionOutcome.ROLLBACK;
   }
 
   @Override
-  public void onFailure(RuntimeException failure) {
-    session.transactions.onEndFailed();
-    fail(commit ? describeFailedCommit(failure) : failure);
-  }
-
-  static Throwable describeFailedCommit(Throwable failure) {
-    return failure instanceof PenstockException lost && lost.mayHaveRun()
-        ? Failures.uncertain(
-            Failures.COMMIT_UNKNOWN,
-            "COMMIT was sent, and its outcome is unknown. " + lost.getMessage(),
-            "COMMIT",
-            lost)
-        : failure;
-  }
-
-  @Override
   void conclude() {
-    if (ending.endedBySql) {
-      revise(null, ending.broken, false);
+    if (endedBySql != null) {
+      revise(null, endedBySql, false);
     } else if (refusal != null) {
       revise(null, refusal, false);
     } else if (value() == TransactionOutcome.ROLLBACK) {

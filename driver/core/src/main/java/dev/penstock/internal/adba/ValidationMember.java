@@ -1,6 +1,8 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Lease;
 import java.time.Duration;
 import jdk.incubator.sql2.Operation;
 import jdk.incubator.sql2.Session.Validation;
@@ -27,23 +29,15 @@ final class ValidationMember extends SqlMember<@Nullable Void, Operation<@Nullab
   }
 
   @Override
-  public Form form() {
-    return Form.SCRIPT;
-  }
-
-  @Override
-  public Scope scope() {
-    return Scope.ALONE;
+  Call send(Lease lease) {
+    Call ping = Call.script(scanned(), this);
+    lease.send(ping);
+    return ping;
   }
 
   @Override
   boolean mayEndTransaction() {
     return false;
-  }
-
-  @Override
-  public int timeoutMillis() {
-    return 0;
   }
 
   @Override

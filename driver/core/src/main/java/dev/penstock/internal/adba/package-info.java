@@ -1,4 +1,4 @@
-/** ADBA's sessions, groups and operations, turned into requests. */
+/** ADBA's sessions, groups and operations, turned into the engine's calls. */
 @NullMarked
 package dev.penstock.internal.adba;
 

@@ -1,7 +1,7 @@
 package dev.penstock.internal.database;
 
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Stage;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -12,21 +12,23 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a publisher as an iterator that blocks, a bounded number of items ahead. */
-final class BlockingReader<T> implements Flow.Subscriber<T>, Iterator<T> {
+final class BlockingReader<T> implements Flow.Subscriber<Object>, Iterator<T> {
   private record End(@Nullable Throwable failure) {}
 
-  private static final Object NULL = new Object();
+  /** Stands in for a null, which Flow cannot carry. */
+  static final Object NULL = new Object();
 
   private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
   private final ArrayDeque<Object> taken = new ArrayDeque<>();
   private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
-  private final Stage.Owner owner;
+  private final Runnable beforeWaiting;
   private final int window;
   private volatile boolean closed;
   private int read;
 
-  BlockingReader(Stage.Owner owner, int window) {
-    this.owner = owner;
+  /** The task throws if waiting on the calling thread would never end. */
+  BlockingReader(Runnable beforeWaiting, int window) {
+    this.beforeWaiting = beforeWaiting;
     this.window = window;
   }
 
@@ -40,13 +42,8 @@ final class BlockingReader<T> implements Flow.Subscriber<T>, Iterator<T> {
   }
 
   @Override
-  public void onNext(T item) {
+  public void onNext(Object item) {
     arrived.add(item);
-  }
-
-  /** A null, which Flow cannot carry. */
-  void onNull() {
-    arrived.add(NULL);
   }
 
   @Override
@@ -70,14 +67,16 @@ final class BlockingReader<T> implements Flow.Subscriber<T>, Iterator<T> {
     if (!(taken.element() instanceof End end)) {
       return true;
     } else if (end.failure != null) {
-      throw Stage.unchecked(end.failure);
+      throw Stage.thrownHere(end.failure);
     }
     return false;
   }
 
   private void await() {
     try {
-      owner.requireBlockable();
+      if (arrived.isEmpty()) {
+        beforeWaiting.run();
+      }
       taken.add(arrived.take());
       arrived.drainTo(taken);
     } catch (InterruptedException e) {

@@ -4,8 +4,9 @@ import dev.penstock.api.Fragment;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Sendable;
 import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.internal.protocol.Failures;
 import dev.penstock.internal.sql.Sql;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException 
       requireSendable(text);
       return new BoundSql(sql, bind(sql, arguments, types), null);
     } catch (ClassCastException e) {
-      return new BoundSql(sql, new Parameters(), unsendable(e, text));
+      return new BoundSql(sql, new Parameters(), (PenstockException) Sendable.explain(e, text));
     } catch (PenstockException e) {
       return new BoundSql(sql, new Parameters(), e);
     }
@@ -33,7 +34,7 @@ record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException 
   }
 
   static void requireSendable(String text) {
-    PenstockException defect = Failures.inSql(text);
+    PenstockException defect = Sendable.defectOf(text);
     if (defect != null) {
       throw defect;
     }
@@ -61,16 +62,11 @@ record BoundSql(Sql scanned, Parameters parameters, @Nullable PenstockException 
     if (spare <= count && sql.withBackslashEscapes().missingPlaceholder(1) <= count) {
       throw Failures.spareArgument(spare, text);
     }
-    PenstockException tooLarge = Failures.inParameters(parameters, text);
+    PenstockException tooLarge = Sendable.defectOf(parameters, text);
     if (tooLarge != null) {
       throw tooLarge;
     }
     return parameters;
-  }
-
-  static PenstockException unsendable(ClassCastException unfit, String text) {
-    return Failures.of(
-        Failures.BAD_VALUE, String.valueOf(unfit.getMessage()), text, unfit.getCause());
   }
 
   /** Never the arguments. */

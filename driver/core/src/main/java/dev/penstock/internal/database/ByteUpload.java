@@ -26,9 +26,9 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(file, "file");
     return new ByteUpload(sql) {
       @Override
-      void readSource(CopyInJob job) throws IOException {
+      void readSource(CopyInSink sink) throws IOException {
         try (InputStream bytes = Files.newInputStream(file)) {
-          writeAll(bytes, job);
+          writeAll(bytes, sink);
         }
       }
     };
@@ -38,8 +38,8 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(bytes, "bytes");
     return new ByteUpload(sql) {
       @Override
-      void readSource(CopyInJob job) throws IOException {
-        writeAll(bytes, job);
+      void readSource(CopyInSink sink) throws IOException {
+        writeAll(bytes, sink);
       }
     };
   }
@@ -48,9 +48,9 @@ abstract class ByteUpload implements Upload {
     Objects.requireNonNull(buffers, "bytes");
     return new ByteUpload(sql) {
       @Override
-      void readSource(CopyInJob job) {
+      void readSource(CopyInSink sink) {
         Flow.Publisher<byte[]> copies = subscriber -> buffers.subscribe(new Copier(subscriber));
-        job.read(copies, BUFFERS_AHEAD).forEachRemaining(bytes -> write(bytes, job));
+        sink.read(copies, BUFFERS_AHEAD).forEachRemaining(bytes -> write(bytes, sink));
       }
     };
   }
@@ -82,28 +82,28 @@ abstract class ByteUpload implements Upload {
   }
 
   /** Passes all of the source to {@link #write}. */
-  abstract void readSource(CopyInJob job) throws IOException;
+  abstract void readSource(CopyInSink sink) throws IOException;
 
   @Override
-  public final void writeTo(CopyInJob job) throws IOException {
-    readSource(job);
-    job.buffer.bytes(mark.release());
+  public final void writeTo(CopyInSink sink) throws IOException {
+    readSource(sink);
+    sink.buffer.bytes(mark.release());
   }
 
-  final void writeAll(InputStream source, CopyInJob job) throws IOException {
-    byte[] block = new byte[CopyInJob.CHUNK_SIZE];
+  final void writeAll(InputStream source, CopyInSink sink) throws IOException {
+    byte[] block = new byte[CopyInSink.CHUNK_SIZE];
     for (int count = source.read(block); count >= 0; count = source.read(block)) {
-      write(count == block.length ? block : Arrays.copyOf(block, count), job);
+      write(count == block.length ? block : Arrays.copyOf(block, count), sink);
     }
   }
 
-  final void write(byte[] bytes, CopyInJob job) {
+  final void write(byte[] bytes, CopyInSink sink) {
     for (byte each : bytes) {
       lines += each == '\n' ? 1 : 0;
     }
     written += bytes.length;
-    job.buffer.bytes(mark.filter(bytes));
-    job.passOn();
+    sink.buffer.bytes(mark.filter(bytes));
+    sink.passOn();
   }
 
   @Override

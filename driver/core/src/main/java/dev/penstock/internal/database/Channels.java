@@ -5,16 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.api.Listening;
 import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.front.Mailbox;
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.net.Durations;
-import dev.penstock.internal.pool.Pool;
-import dev.penstock.internal.pool.PoolLimits;
-import dev.penstock.internal.pool.Use;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.Pooler;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Mailbox;
 import dev.penstock.internal.sql.Identifiers;
+import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Unicode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,33 +36,12 @@ final class Channels {
 
   private static final long FIRST_PAUSE_MILLIS = 50;
 
-  private final class ListeningLane extends Lane {
-    ListeningLane(Connection connection) {
-      super(pool, connection);
-    }
-
-    @Override
-    public void onNotification(Notification notification) {
-      state.execute(
-          () -> subscriptionsTo(notification.channel()).forEach(each -> each.offer(notification)));
-    }
-
-    @Override
-    public void onLost(PenstockException cause) {
-      super.onLost(cause);
-      state.execute(() -> onLaneLost(this));
-    }
-  }
-
   private final Mailbox state = new Mailbox(Mailbox.CALLER);
   private final Map<String, List<Subscription>> byChannel = new HashMap<>();
   private final Engine engine;
 
-  /** It keeps nothing idle. The second place is for while an old connection is being closed. */
-  private final Pool pool = new Pool(new PoolLimits(2, 0, 0, Duration.ZERO, Duration.ZERO));
-
   private final Mailbox callbacks;
-  private @Nullable Lane lane;
+  private @Nullable Lease lease;
   private boolean connecting;
   private int failures;
   private boolean closed;
@@ -76,8 +53,8 @@ final class Channels {
 
   CompletableFuture<Listening> listen(
       String channel, Consumer<Notification> onNotification, Runnable onMissed) {
-    if (engine.isPooled()) {
-      return CompletableFuture.failedFuture(Pooler.refused("listen()", null));
+    if (engine.isBehindPooler()) {
+      return CompletableFuture.failedFuture(Engine.refusedBehindPooler("listen()"));
     }
     int length = channel.getBytes(UTF_8).length;
     if (length == 0 || length > LONGEST_NAME || !Unicode.fitsCString(channel)) {
@@ -109,8 +86,8 @@ final class Channels {
       return;
     }
     byChannel.computeIfAbsent(subscription.channel, channel -> new ArrayList<>()).add(subscription);
-    if (lane != null) {
-      sendListen(lane, subscription);
+    if (lease != null) {
+      sendListen(lease, subscription);
     } else if (!connecting) {
       connect();
     }
@@ -122,25 +99,44 @@ final class Channels {
       return;
     }
     byChannel.remove(subscription.channel);
-    if (lane != null && byChannel.isEmpty()) {
+    if (lease != null && byChannel.isEmpty()) {
       disconnect();
-    } else if (lane != null) {
-      lane.add(new ControlJob(engine, "UNLISTEN " + Identifiers.quote(subscription.channel)));
+    } else if (lease != null) {
+      lease.submit(
+          Call.script(
+              Sql.of("UNLISTEN " + Identifiers.quote(subscription.channel)), failure -> {}));
     }
   }
 
   private void connect() {
     connecting = !byChannel.isEmpty();
     if (connecting) {
-      Lane.over(
-              () ->
-                  pool.acquire(engine.settings.connection(), Use.SESSION, true, Durations.FOREVER),
-              ListeningLane::new)
-          .whenComplete((opened, failure) -> state.execute(() -> onConnected(opened, failure)));
+      Lease opening = engine.leaseBeyondPool();
+      opening.listener(
+          new Lease.Listener() {
+            @Override
+            public void onNotification(Notification notification) {
+              state.execute(
+                  () ->
+                      subscriptionsTo(notification.channel())
+                          .forEach(each -> each.offer(notification)));
+            }
+
+            @Override
+            public void onLost(PenstockException cause) {
+              state.execute(() -> onLeaseLost(opening));
+            }
+          });
+      opening.enqueue(
+          () -> {
+            Throwable failure = opening.loss();
+            state.execute(() -> onConnected(opening, failure));
+          });
+      opening.acquire();
     }
   }
 
-  private void onConnected(Lane opened, @Nullable Throwable failure) {
+  private void onConnected(Lease opened, @Nullable Throwable failure) {
     if (failure != null) {
       // One that has never listened has a caller who is waiting for an answer.
       all().stream().filter(each -> !each.isStarted()).forEach(each -> each.fail(failure));
@@ -149,7 +145,7 @@ final class Channels {
       return;
     }
     connecting = false;
-    lane = opened;
+    lease = opened;
     if (byChannel.isEmpty()) {
       disconnect();
     } else {
@@ -164,18 +160,18 @@ final class Channels {
     if (connecting) {
       long longest = FIRST_PAUSE_MILLIS << Math.min(failures++, 7);
       long pause = ThreadLocalRandom.current().nextLong(longest / 2, longest);
-      engine.workers.after(Duration.ofMillis(pause), () -> state.execute(this::connect));
+      engine.clock.after(Duration.ofMillis(pause), () -> state.execute(this::connect));
     }
   }
 
-  private void sendListen(Lane on, Subscription subscription) {
-    ControlJob job = new ControlJob(engine, "LISTEN " + Identifiers.quote(subscription.channel));
-    job.result.whenComplete(
-        (tag, failure) -> state.execute(() -> onListen(on, subscription, failure)));
-    on.add(job);
+  private void sendListen(Lease on, Subscription subscription) {
+    on.submit(
+        Call.script(
+            Sql.of("LISTEN " + Identifiers.quote(subscription.channel)),
+            failure -> state.execute(() -> onListen(on, subscription, failure))));
   }
 
-  private void onListen(Lane on, Subscription subscription, @Nullable Throwable failure) {
+  private void onListen(Lease on, Subscription subscription, @Nullable Throwable failure) {
     if (failure == null) {
       failures = 0;
       subscription.onListening();
@@ -188,42 +184,43 @@ final class Channels {
   }
 
   /** A server that has vanished leaves a socket that nothing is written to open for hours. */
-  private void beatLater(Lane on) {
-    Duration interval = engine.settings.heartbeat();
+  private void beatLater(Lease on) {
+    Duration interval = engine.settings().heartbeat();
     if (!interval.isZero()) {
-      engine.workers.after(interval, () -> state.execute(() -> beat(on, interval)));
+      engine.clock.after(interval, () -> state.execute(() -> beat(on, interval)));
     }
   }
 
-  private void beat(Lane on, Duration interval) {
-    if (lane != on) {
+  private void beat(Lease on, Duration interval) {
+    if (lease != on) {
       return;
     }
-    ControlJob job = new ControlJob(engine, "");
+
     Future<?> alarm =
-        engine.workers.after(
+        engine.clock.after(
             interval,
             () ->
                 on.abort(Failures.of(Failures.CONNECTION_LOST, "The server missed a heartbeat.")));
-    job.result.whenComplete(
-        (tag, failure) -> {
-          alarm.cancel(false);
-          beatLater(on);
-        });
-    on.add(job);
+    on.submit(
+        Call.script(
+            Sql.of(""),
+            failure -> {
+              alarm.cancel(false);
+              beatLater(on);
+            }));
   }
 
-  private void onLaneLost(Lane lost) {
-    if (lane == lost) {
-      lane = null;
+  private void onLeaseLost(Lease lost) {
+    if (lease == lost) {
+      lease = null;
       connectLater();
     }
   }
 
   private void disconnect() {
-    if (lane != null) {
-      lane.close();
-      lane = null;
+    if (lease != null) {
+      lease.execute(lease::close);
+      lease = null;
     }
   }
 
@@ -234,7 +231,6 @@ final class Channels {
           all().forEach(subscription -> subscription.fail(Engine.closedFailure()));
           byChannel.clear();
           disconnect();
-          pool.close();
         });
   }
 }

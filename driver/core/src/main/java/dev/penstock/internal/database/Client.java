@@ -5,7 +5,17 @@ import dev.penstock.api.Query;
 import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.OuterTransaction;
+import dev.penstock.internal.engine.Sendable;
+import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.sql.LocalSettings;
+import dev.penstock.internal.sql.Sql;
+import dev.penstock.internal.wire.Unicode;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -14,65 +24,94 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a database, a transaction and a session do alike: turn calls into jobs. */
-abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinned {
+/** What a database, a transaction and a session do alike: turn their methods into calls. */
+abstract sealed class Client implements SqlClient permits PoolClient, ScopeClient {
   final Engine engine;
+  final TypeSettings types;
+  final LocalSettings settings;
 
-  Client(Engine engine) {
+  Client(Engine engine, LocalSettings settings) {
     this.engine = engine;
+    this.settings = settings;
+    types = engine.settings().types();
   }
 
-  /** Finds a job its connection. It may have been withdrawn already. */
-  abstract void route(Job<?> job);
+  /** The session, transaction or savepoint that it belongs to, if any. */
+  abstract @Nullable BodyScope scope();
 
-  /** Runs the body in a new transaction or savepoint. */
-  abstract Bracket bracket(Tx options);
+  /** The lease for a call that needs a connection to itself. */
+  abstract Lease leaseFor(Use use);
+
+  /** Finds an admitted call its connection. It may have been withdrawn already. */
+  abstract void route(CallSink sink);
+
+  /** Makes a transaction or savepoint. It throws a PenstockException if none may open now. */
+  abstract BodyScope openTransaction(Tx options);
+
+  abstract Client withSettings(LocalSettings more);
 
   /** The transaction that a write of this client's would wrongly outlast, if any. */
   @Nullable OuterTransaction outerTransaction() {
     return engine.outerTransaction();
   }
 
-  private boolean isPinned() {
-    return this instanceof Pinned;
+  /** Who knows on which threads its futures may be waited for. */
+  Stage.Owner stageOwner() {
+    return engine;
+  }
+
+  final boolean isInTransaction() {
+    BodyScope scope = scope();
+    return scope != null && scope.transaction != null;
   }
 
   final @Nullable PenstockException defectOf(BoundSql sql) {
-    PenstockException misuse = Verbs.misuse(sql.scanned(), isPinned());
+    PenstockException misuse = Refusals.misuse(sql.scanned(), scope() != null);
     return misuse == null ? sql.defect() : misuse;
   }
 
-  /** Starts a job, or fails it with its defect. */
+  /** Starts a call, or fails it with its defect. */
   final <T extends @Nullable Object> CompletableFuture<T> submit(
-      Job<T> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
-    job.owner = this instanceof Pinned pinned ? pinned : null;
-    job.outer = outerTransaction();
-    if (defect == null && job.outer != null) {
-      defect = Objects.requireNonNull(engine.writeGuard).restrict(job);
-    }
-    job.observe();
-    if (defect == null) {
-      job.admit(deadline);
-    } else {
-      job.withdraw(defect);
-    }
-    route(job);
-    return job.result;
+      ResultSink<T> sink, Call call, Use use, @Nullable Throwable defect) {
+    sink.lease = use == Use.STATEMENT && scope() == null ? null : leaseFor(use);
+    sink.call = call.observe(engine);
+    submitObserved(sink, defect);
+    return sink.result;
   }
 
-  /** Starts a job that goes at the pace of the application's subscriber. */
-  @SuppressWarnings("FutureReturnValueIgnored") // the subscriber hears the outcome
-  void stream(StreamJob<?> job, @Nullable RuntimeException defect, @Nullable Deadline deadline) {
-    job.owner = this instanceof Pinned pinned ? pinned : null;
-    engine.streams.add(job);
-    job.open();
-    submit(job, defect, deadline);
+  final void submitObserved(CallSink sink, @Nullable Throwable defect) {
+    Call call = sink.call().settings(settings);
+    Throwable refusal =
+        defect == null && sink.outer != null
+            ? Objects.requireNonNull(engine.writeGuard()).restrict(call)
+            : defect;
+    if (refusal == null) {
+      BodyScope scope = scope();
+      call.admit(engine, scope == null || scope.waitsForConnection());
+    } else {
+      call.withdraw(refusal);
+    }
+    route(sink);
+  }
+
+  @Override
+  public final SqlClient with(String name, Object value) {
+    String text =
+        value instanceof Enum<?> constant
+            ? constant.name()
+            : Objects.requireNonNull(value, "value").toString();
+    if (name.isEmpty() || !Unicode.fitsCString(name) || !Unicode.fitsCString(text)) {
+      throw new IllegalArgumentException(
+          "A setting needs a name, and neither that nor its value may hold a NUL.");
+    }
+    return withSettings(settings.with(name, text));
   }
 
   @Override
@@ -81,81 +120,83 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
     boolean lone = arguments == null || arguments.getClass() != Object[].class;
     @Nullable Object[] each =
         lone ? new @Nullable Object[] {arguments} : Objects.requireNonNull(arguments);
-    return new PenstockQuery(this, BoundSql.of(sql, each, engine.types), null);
+    return new PenstockQuery(this, BoundSql.of(sql, each, types), null);
   }
 
   @Override
   public final CompletableFuture<List<Long>> batch(String sql, Iterable<?> elements) {
-    return batch(BatchJob.counts(engine, sql), elements);
+    return batch(BatchSink.counts(this, sql), elements);
   }
 
   @Override
   public final <T> CompletableFuture<List<T>> batch(
       String sql, Iterable<?> elements, Class<T> rowType) {
-    return batch(BatchJob.rows(engine, sql, rowType), elements);
+    return batch(BatchSink.rows(this, sql, rowType), elements);
   }
 
-  private <T> CompletableFuture<List<T>> batch(BatchJob<T> job, Iterable<?> elements) {
-    RuntimeException defect = Verbs.misuseInBatch(job.scanned());
-    defect = defect == null ? Verbs.misuse(job.scanned(), isPinned()) : defect;
-    defect = defect == null ? job.fill(Objects.requireNonNull(elements, "elements")) : defect;
-    if (defect == null && job.batchSize() == 0) {
-      job.deliver(job.value(), null);
-      return job.result;
+  private <T> CompletableFuture<List<T>> batch(BatchSink<T> sink, Iterable<?> elements) {
+    RuntimeException defect = Refusals.misuseInBatch(sink.sql);
+    defect = defect == null ? Refusals.misuse(sink.sql, scope() != null) : defect;
+    defect = defect == null ? sink.fill(Objects.requireNonNull(elements, "elements")) : defect;
+    if (defect == null && sink.isEmpty()) {
+      sink.result.settle(sink.value(), null, null);
+      return sink.result;
     }
-    return submit(job, defect, null);
+    return submit(sink, sink.toCall(), Use.BATCH, defect);
   }
 
   @Override
   public final CompletableFuture<Void> script(String sql) {
-    return submit(new ScriptJob(engine, sql), Failures.inSql(sql), null);
+    ScriptSink sink = new ScriptSink(this, Sql.of(sql));
+    return submit(sink, Call.script(sink.sql, sink), Use.SCRIPT, Sendable.defectOf(sql));
   }
 
   @Override
-  public CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
+  public final CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
     List<PenstockQuery> own = own(queries);
-    // The body does not wait for the counts, so the COMMIT leaves with the statements.
-    return engine.settings.observer() == null
-        ? inOwnTransaction(transaction -> transaction.countAll(own, null))
-        : atomicallyObserved(own);
+    // It runs no user code, so it is safe to run again when a cached statement is stale.
+    return isInTransaction()
+        ? countAll(own)
+        : new BodyRun<List<Long>>(this, Tx.defaults(), this::openAtomic)
+            .atomically(tx -> tx.countAll(own), true);
+  }
+
+  @Override
+  public final <T extends @Nullable Object> CompletableFuture<T> atomically(
+      Function<SqlClient, ? extends CompletionStage<T>> body) {
+    Objects.requireNonNull(body, "body");
+    return isInTransaction()
+        ? transaction(body)
+        : new BodyRun<T>(this, Tx.defaults(), this::openAtomic).atomically(body::apply, false);
   }
 
   /** Unlike with transaction(), the caller has not asked for a transaction apart from its own. */
-  private CompletableFuture<List<Long>> inOwnTransaction(
-      Function<Pinned, CompletionStage<List<Long>>> body) {
+  private BodyScope openAtomic() {
     OuterTransaction outer = outerTransaction();
-    return bracket(outer == null ? Tx.defaults() : Tx.defaults().readOnly())
-        .runInPlace(
-            transaction -> {
-              transaction.openedIn = outer;
-              return body.apply(transaction);
-            });
+    BodyScope scope = openTransaction(outer == null ? Tx.defaults() : Tx.defaults().readOnly());
+    scope.openedIn = outer;
+    return scope;
   }
 
-  /** The body runs on a network thread, if at all, so the first attempt's jobs are made here. */
+  /** Submits the queries, and yields their counts or the first failure. */
   @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
-  private CompletableFuture<List<Long>> atomicallyObserved(List<PenstockQuery> queries) {
-    List<CountJob> jobs = new ArrayList<>();
-    for (PenstockQuery query : queries) {
-      CountJob job = new CountJob(engine, query.sql());
-      job.observe();
-      jobs.add(job);
-    }
-    AtomicBoolean taken = new AtomicBoolean();
-    CompletableFuture<List<Long>> counts =
-        inOwnTransaction(tx -> tx.countAll(queries, taken.getAndSet(true) ? null : jobs));
-    counts.whenComplete(
-        (none, failure) -> {
-          if (!taken.getAndSet(true)) {
-            for (CountJob job : jobs) {
-              Objects.requireNonNull(job.observation).end(failure);
-            }
-          }
-        });
-    return counts;
+  final CompletableFuture<List<Long>> countAll(List<PenstockQuery> queries) {
+    List<CompletableFuture<Long>> counts =
+        queries.stream().map(query -> query.on(this).count()).toList();
+    CompletableFuture<List<Long>> all = new Stage<>(engine);
+    CompletableFuture.allOf(counts.toArray(CompletableFuture<?>[]::new))
+        .whenComplete(
+            (none, any) -> {
+              try {
+                all.complete(counts.stream().map(CompletableFuture::join).toList());
+              } catch (CompletionException first) {
+                all.completeExceptionally(Stage.unwrap(first));
+              }
+            });
+    return all;
   }
 
-  static List<PenstockQuery> own(List<? extends Query> queries) {
+  private static List<PenstockQuery> own(List<? extends Query> queries) {
     List<PenstockQuery> own = new ArrayList<>();
     for (Query query : queries) {
       if (!(query instanceof PenstockQuery made)) {
@@ -169,27 +210,49 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   @Override
   public final <T extends @Nullable Object> CompletableFuture<T> transaction(
       Tx options, Function<SqlClient, ? extends CompletionStage<T>> body) {
-    return bracket(options).run(Objects.requireNonNull(body, "body"));
+    return this.<T>inTransaction(options).async(Objects.requireNonNull(body, "body"));
   }
 
   @Override
   public final <T extends @Nullable Object> T transactionBlocking(
       Tx options, Function<SqlClient, T> body) {
-    return bracket(options).runBlocking(Objects.requireNonNull(body, "body"));
+    return this.<T>inTransaction(options).blocking(Objects.requireNonNull(body, "body"));
+  }
+
+  @Override
+  public final <T> Flow.Publisher<T> publishInTransaction(
+      Tx options, Function<SqlClient, ? extends Flow.Publisher<T>> body) {
+    Objects.requireNonNull(body, "body");
+    return subscriber -> new TransactionalPublishing<T>(subscriber).start(this, options, body);
+  }
+
+  @Override
+  public final <T extends @Nullable Object> Stream<T> streamInTransaction(
+      Tx options, Function<SqlClient, Stream<T>> body) {
+    return TransactionalStream.open(
+        engine, inTransaction(options), Objects.requireNonNull(body, "body"));
+  }
+
+  private <T extends @Nullable Object> BodyRun<T> inTransaction(Tx options) {
+    if (isInTransaction() && options != Tx.defaults()) {
+      throw new IllegalArgumentException(
+          "A savepoint takes no options. Give them to the outer transaction.");
+    }
+    return new BodyRun<>(this, options, () -> openTransaction(options));
   }
 
   @Override
   public final <T> CompletableFuture<Long> copyIn(
       CopyTarget target, Class<T> type, Iterable<? extends T> rows) {
     Objects.requireNonNull(rows, "rows");
-    return copyIn(new RowUpload(target, type, job -> rows.iterator()));
+    return copyIn(new RowUpload(target, type, sink -> rows.iterator()));
   }
 
   @Override
   public final <T> CompletableFuture<Long> copyIn(
       CopyTarget target, Class<T> type, Flow.Publisher<? extends T> rows) {
     Objects.requireNonNull(rows, "rows");
-    return copyIn(new RowUpload(target, type, job -> job.read(rows, PenstockQuery.READ_AHEAD)));
+    return copyIn(new RowUpload(target, type, sink -> sink.read(rows, PenstockQuery.READ_AHEAD)));
   }
 
   @Override
@@ -208,13 +271,15 @@ abstract sealed class Client implements SqlClient permits PenstockDatabase, Pinn
   }
 
   private CompletableFuture<Long> copyIn(Upload upload) {
-    return submit(new CopyInJob(engine, upload), Verbs.notCopy(upload.sql(), true), null);
+    CopyInSink sink = new CopyInSink(this, upload);
+    return submit(
+        sink, Call.copyIn(sink.sql, sink, sink), Use.COPY, Refusals.notCopy(upload.sql(), true));
   }
 
   @Override
   public final Flow.Publisher<ByteBuffer> copyOut(String sql) {
-    PenstockException defect = Verbs.notCopy(sql, false);
-    return subscriber -> stream(StreamJob.copy(engine, sql, 0, subscriber), defect, null);
+    Objects.requireNonNull(sql, "sql");
+    return subscriber -> new CopyOutSink(this, sql, 0, subscriber).start(null);
   }
 
   @Override

@@ -4,8 +4,9 @@ import dev.penstock.api.Database;
 import dev.penstock.api.Notice;
 import dev.penstock.api.StatementObserver;
 import dev.penstock.config.PenstockSessionProperty;
-import dev.penstock.internal.adba.DataSourceBuilder;
-import dev.penstock.internal.front.Log;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.settings.Configuration;
 import dev.penstock.internal.settings.Environment;
 import dev.penstock.internal.settings.PropertyValues;
 import dev.penstock.type.JsonCodec;
@@ -23,6 +24,7 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import jdk.incubator.sql2.AdbaDataSourceProperty;
 import jdk.incubator.sql2.AdbaSessionProperty;
+import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceProperty;
 import jdk.incubator.sql2.SessionProperty;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,13 @@ public final class DatabaseBuilder implements Database.Builder {
   private final Map<DataSourceProperty, @Nullable Object> poolProperties = new LinkedHashMap<>();
   private Consumer<Notice> noticeListener =
       notice -> Log.DEFAULT.fine(() -> "Notice: " + notice.message());
+
+  private final Function<Engine, DataSource> dataSources;
+
+  /** The function gives {@link Database#dataSource}, which another front implements. */
+  public DatabaseBuilder(Function<Engine, DataSource> dataSources) {
+    this.dataSources = dataSources;
+  }
 
   @Override
   public Database.Builder url(String url) {
@@ -150,12 +159,14 @@ public final class DatabaseBuilder implements Database.Builder {
 
   @Override
   public Database build() {
-    DataSourceBuilder builder = new DataSourceBuilder();
-    if (!properties.containsKey(AdbaSessionProperty.URL)) {
-      builder.url(new Environment(properties.get(PenstockSessionProperty.ENVIRONMENT)).url());
-    }
-    properties.forEach(builder::sessionProperty);
-    poolProperties.forEach(builder::property);
-    return new PenstockDatabase(builder.buildShared(DEFAULT_POOL_SIZE), noticeListener);
+    Map<SessionProperty, @Nullable Object> all = new LinkedHashMap<>(properties);
+    all.putIfAbsent(
+        AdbaSessionProperty.URL,
+        new Environment(properties.get(PenstockSessionProperty.ENVIRONMENT)).url());
+    Engine engine =
+        new Engine(
+            Configuration.of(poolProperties, all, Map.of(), DEFAULT_POOL_SIZE, "maxConnections"),
+            noticeListener);
+    return new PenstockDatabase(engine, dataSources.apply(engine));
   }
 }

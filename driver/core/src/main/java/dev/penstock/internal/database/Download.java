@@ -1,9 +1,9 @@
 package dev.penstock.internal.database;
 
-import dev.penstock.api.Database;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.front.Stage;
-import dev.penstock.internal.protocol.Failures;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.Engine;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -12,14 +12,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A COPY to the client, written out by a worker thread. */
-@SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
 final class Download {
-  private interface Sink {
+  private interface Output {
     void fill() throws IOException;
   }
 
@@ -29,13 +27,13 @@ final class Download {
   private final Client client;
   private final Engine engine;
   private final BlockingReader<ByteBuffer> chunks;
-  private final StreamJob<ByteBuffer> job;
+  private final CopyOutSink sink;
 
   Download(Client client, String sql) {
     this.client = client;
     engine = client.engine;
-    chunks = new BlockingReader<>(engine, CHUNKS_AHEAD);
-    job = StreamJob.copy(engine, sql, CHUNK_SIZE, chunks);
+    chunks = new BlockingReader<>(engine::requireBlockable, CHUNKS_AHEAD);
+    sink = new CopyOutSink(client, sql, CHUNK_SIZE, chunks);
   }
 
   CompletableFuture<Long> to(OutputStream bytes) {
@@ -78,51 +76,52 @@ final class Download {
     bytes.flush();
   }
 
-  private CompletableFuture<Long> start(Sink sink) {
-    CompletableFuture<Long> result = new Stage<>(engine);
-    // The writing outlasts the job, and close() must wait for it too.
-    boolean isNew = client instanceof Database;
-    PenstockException refusal = engine.admit(0, isNew);
-    job.open();
-    client.submit(job, refusal == null ? Verbs.notCopy(job.sql(), false) : refusal, null);
-    if (job.isWithdrawn()) {
-      job.result.whenComplete((count, failure) -> engine.complete(result, count, failure));
-      if (refusal == null) {
-        engine.finish(0, isNew);
-      }
+  private CompletableFuture<Long> start(Output output) {
+    WorkFuture<Long> result =
+        new WorkFuture<>(engine, client.stageOwner()) {
+          @Override
+          boolean stop(PenstockException reason) {
+            chunks.close();
+            return true;
+          }
+        };
+    // The writing outlasts the call, and close() must wait for it too.
+    BodyScope scope = client.scope();
+    Backlog.Place place;
+    try {
+      place = engine.admit(0, scope == null);
+    } catch (PenstockException refusal) {
+      sink.start(refusal);
+      result.settle(null, refusal, sink.outer);
       return result;
     }
-    result.whenComplete((count, failure) -> chunks.close());
+    sink.start(null);
     CompletableFuture<Boolean> written = new CompletableFuture<>();
-    if (job.owner != null) {
-      job.owner.endAfter(written);
+    if (scope != null) {
+      scope.endAfter(written);
     }
     engine.runBlocking(
         () -> {
-          Throwable failure = fill(sink);
-          if (failure != null && job.owner != null) {
-            // The transaction may be about to delete what it thinks was saved.
-            job.owner.onFailure(
-                failure instanceof RuntimeException unchecked
-                    ? unchecked
-                    : new CompletionException(failure));
-            job.abandon(Failures.of(Failures.CANCELLED, "Its output failed."));
+          Throwable failure = fill(output);
+          if (failure != null && scope != null) {
+            scope.fail(failure); // the transaction may be about to delete what it thinks was saved
+            sink.abandon(Failures.of(Failures.CANCELLED, "Its output failed."));
           }
           written.complete(true);
-          engine.complete(result, failure == null ? job.result.join() : null, failure);
-          engine.finish(0, isNew);
+          result.settle(sink.count(), failure, sink.outer);
+          place.leave();
         });
     return result;
   }
 
-  private @Nullable Throwable fill(Sink sink) {
+  private @Nullable Throwable fill(Output output) {
     try {
-      sink.fill();
+      output.fill();
       return null;
     } catch (IOException e) {
       chunks.close();
       String message = "The COPY was abandoned, as its output failed: " + e;
-      return Failures.uncertain(Failures.CANCELLED, message, job.sql(), e);
+      return Failures.uncertain(Failures.CANCELLED, message, sink.sql.text(), e);
     } catch (Throwable thrown) {
       chunks.close();
       return thrown;

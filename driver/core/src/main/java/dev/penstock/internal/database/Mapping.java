@@ -1,11 +1,11 @@
 package dev.penstock.internal.database;
 
 import dev.penstock.api.Row;
-import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.RowView;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.RowMapper;
 import dev.penstock.internal.mapping.RowMappers;
-import dev.penstock.internal.protocol.Failures;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ final class Mapping<T extends @Nullable Object> {
       try {
         mapper = chooser.apply(described);
       } catch (ClassCastException e) {
-        throw unreadable(e, sql);
+        throw RowView.unreadable(e, sql);
       }
       columns = described;
     }
@@ -65,13 +65,7 @@ final class Mapping<T extends @Nullable Object> {
     try {
       return chosen.map(data, at, ++rows);
     } catch (ClassCastException e) {
-      throw isDrivers ? unreadable(e, sql) : e;
+      throw isDrivers ? RowView.unreadable(e, sql) : e;
     }
-  }
-
-  /** The statement has run all the same. */
-  static PenstockException unreadable(RuntimeException unfit, String sql) {
-    return Failures.uncertain(
-        Failures.BAD_VALUE, String.valueOf(unfit.getMessage()), sql, unfit.getCause());
   }
 }

@@ -2,8 +2,12 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Query;
 import dev.penstock.api.Row;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.Sink;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Spliterator;
@@ -28,13 +32,28 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
     return new PenstockQuery(client, sql, newLimit);
   }
 
-  private <T extends @Nullable Object> CompletableFuture<T> run(Job<T> job) {
-    return client.submit(job, client.defectOf(sql), Deadline.after(limit));
+  /** The same query for a transaction's client. It keeps any settings of its own. */
+  PenstockQuery on(Client other) {
+    Client target = other;
+    for (Map.Entry<String, String> own : client.settings.values().entrySet()) {
+      if (!own.getValue().equals(target.settings.values().get(own.getKey()))) {
+        target = target.withSettings(target.settings.with(own.getKey(), own.getValue()));
+      }
+    }
+    return new PenstockQuery(target, sql, limit);
+  }
+
+  private Call toCall(Sink sink) {
+    return Call.statement(sql.scanned(), sql.parameters(), sink).timeout(limit);
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> run(ResultSink<T> sink) {
+    return client.submit(sink, toCall(sink), Use.STATEMENT, client.defectOf(sql));
   }
 
   @Override
   public CompletableFuture<Long> count() {
-    return run(new CountJob(client.engine, sql));
+    return run(new CountSink(client, sql.scanned()));
   }
 
   @Override
@@ -48,7 +67,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> one(Mapping<T> mapping) {
-    return run(RowsJob.one(client.engine, sql, mapping));
+    return run(RowsSink.one(client, sql.scanned(), mapping));
   }
 
   @Override
@@ -62,7 +81,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T> CompletableFuture<Optional<T>> optional(Mapping<T> mapping) {
-    return run(RowsJob.optional(client.engine, sql, mapping));
+    return run(RowsSink.optional(client, sql.scanned(), mapping));
   }
 
   @Override
@@ -76,28 +95,33 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T extends @Nullable Object> CompletableFuture<List<T>> list(Mapping<T> mapping) {
-    return run(new RowsJob.All<>(client.engine, sql, mapping));
+    return run(RowsSink.all(client, sql.scanned(), mapping));
   }
 
   @Override
   public <T> Flow.Publisher<T> publish(Class<T> type) {
     Objects.requireNonNull(type, "type");
-    return subscriber -> subscribe(Mapping.of(type, sql.text()), subscriber);
+    return subscriber -> subscribe(Mapping.of(type, sql.text()), null, subscriber);
   }
 
   @Override
   public <T> Flow.Publisher<T> publish(Function<Row, T> mapper) {
     Objects.requireNonNull(mapper, "mapper");
-    return subscriber -> subscribe(Mapping.of(mapper, sql.text()), subscriber);
+    return subscriber -> subscribe(Mapping.of(mapper, sql.text()), null, subscriber);
   }
 
-  private <T> void subscribe(Mapping<T> mapping, Flow.Subscriber<? super T> subscriber) {
-    Deadline deadline = Deadline.after(limit);
-    if (client instanceof Pinned pinned && pinned.isTransaction()) {
-      new PagedStream<>(pinned, sql, mapping, deadline, subscriber).start();
+  private <T> void subscribe(
+      Mapping<? extends T> mapping,
+      @Nullable T inPlaceOfNull,
+      Flow.Subscriber<? super T> subscriber) {
+    if (client.isInTransaction()) {
+      StreamSink<T> sink =
+          new PagedStreamSink<>(client, sql.scanned(), mapping, inPlaceOfNull, subscriber);
+      sink.start(toCall(sink).paged(PagedStreamSink.PAGE_SIZE), client.defectOf(sql));
     } else {
-      client.stream(
-          StreamJob.rows(client.engine, sql, mapping, subscriber), client.defectOf(sql), deadline);
+      StreamSink<T> sink =
+          new RowStreamSink<>(client, sql.scanned(), mapping, inPlaceOfNull, subscriber);
+      sink.start(toCall(sink).stream(), client.defectOf(sql));
     }
   }
 
@@ -112,12 +136,20 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T> Stream<T> stream(Mapping<T> mapping) {
-    client.engine.requireBlockable();
-    BlockingReader<T> reader = new BlockingReader<>(client.engine, READ_AHEAD);
-    subscribe(mapping, reader);
+    client.stageOwner().requireBlockable();
+    BlockingReader<T> reader = new BlockingReader<>(this::requireReadable, READ_AHEAD);
+    subscribe(mapping, BlockingReader.NULL, reader);
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(reader, Spliterator.ORDERED), false)
         .onClose(reader::close);
+  }
+
+  private void requireReadable() {
+    client.engine.requireBlockable();
+    BodyScope scope = client.scope();
+    if (scope != null && CopyInSink.isFeeding(scope.lease)) {
+      throw CopyInSink.ownConnection();
+    }
   }
 
   /** The SQL, and never an argument. */

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class RowUpload implements Upload {
   private final CopyTarget target;
   private final Class<?> rowType;
-  private final Function<CopyInJob, Iterator<?>> source;
+  private final Function<CopyInSink, Iterator<?>> source;
   private @Nullable CopyEncoder encoder;
   private String sql;
   private long row = 1;
 
-  RowUpload(CopyTarget target, Class<?> rowType, Function<CopyInJob, Iterator<?>> source) {
+  RowUpload(CopyTarget target, Class<?> rowType, Function<CopyInSink, Iterator<?>> source) {
     if (!rowType.isRecord() && rowType != Object[].class) {
       throw new IllegalArgumentException(
           "copyIn takes a record class or Object[].class, not " + rowType.getName() + ".");
@@ -54,22 +54,22 @@ final class RowUpload implements Upload {
   }
 
   @Override
-  public void writeTo(CopyInJob job) {
+  public void writeTo(CopyInSink sink) {
     CopyEncoder rows = Objects.requireNonNull(encoder);
-    rows.begin(job.buffer);
-    for (Iterator<?> each = source.apply(job); each.hasNext(); row++) {
+    rows.begin(sink.buffer);
+    for (Iterator<?> each = source.apply(sink); each.hasNext(); row++) {
       Object next = each.next();
       try {
         if (next == null) {
           throw new ClassCastException("Row " + row + " is null.");
         }
-        rows.write(next, row, job.buffer);
+        rows.write(next, row, sink.buffer);
       } catch (ClassCastException unfit) {
-        job.fail(unfit);
+        sink.fail(unfit);
       }
-      job.passOn();
+      sink.passOn();
     }
-    rows.end(job.buffer);
+    rows.end(sink.buffer);
   }
 
   @Override

@@ -2,9 +2,10 @@ package dev.penstock.internal.database;
 
 import dev.penstock.api.Listening;
 import dev.penstock.api.Notification;
-import dev.penstock.internal.front.Log;
-import dev.penstock.internal.front.Mailbox;
-import dev.penstock.internal.front.Stage;
+import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Mailbox;
+import dev.penstock.internal.engine.Stage;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -67,13 +68,13 @@ final class Subscription implements Listening {
       reportMissed();
     } else {
       hasListened = true;
-      engine.complete(started, this, null);
+      engine.dispatch(() -> started.complete(this));
     }
   }
 
   void fail(Throwable failure) {
     close();
-    engine.complete(started, null, failure);
+    engine.dispatch(() -> started.completeExceptionally(failure));
   }
 
   void offer(Notification notification) {

@@ -17,7 +17,7 @@ interface Upload {
   default void onShape(Columns columns) {}
 
   /** Writes all the data, on a thread that may block. */
-  void writeTo(CopyInJob job) throws IOException;
+  void writeTo(CopyInSink sink) throws IOException;
 
   /** How far it has come, such as "row 7". */
   String position();

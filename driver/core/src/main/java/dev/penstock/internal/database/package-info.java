@@ -1,4 +1,4 @@
-/** The everyday API: turns its calls into requests. */
+/** The everyday API: turns its methods into the engine's calls, leases and transactions. */
 @NullMarked
 package dev.penstock.internal.database;
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.net;
 
+import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -22,7 +23,7 @@ final class CancelRequest {
   private final Endpoint server;
   private final Consumer<Boolean> onDone;
   private final EventLoop.Timer timer;
-  private @Nullable Link link;
+  private @Nullable Transport transport;
   private boolean secured;
   private boolean finished;
 
@@ -39,7 +40,7 @@ final class CancelRequest {
     CancelRequest request = new CancelRequest(loop, server, patience, onDone);
     Frontend.cancelRequest(request.out, key);
     try {
-      request.link = new Link(loop, server.address(), TcpOptions.PLAIN, request::onReady);
+      request.transport = new Transport(loop, server.address(), TcpOptions.PLAIN, request::onReady);
     } catch (IOException e) {
       request.finish(true);
     }
@@ -47,9 +48,9 @@ final class CancelRequest {
 
   private void onReady() {
     try {
-      if (!finished && link != null && link.finishConnect() && isSecured(link)) {
-        link.write(out);
-        if (link.read(in) < 0 || in.size() > 0) {
+      if (!finished && transport != null && transport.finishConnect() && isSecured(transport)) {
+        transport.write(out);
+        if (transport.read(in) < 0 || in.size() > 0) {
           finish(true);
         }
       }
@@ -58,15 +59,15 @@ final class CancelRequest {
     }
   }
 
-  private boolean isSecured(Link on) throws IOException {
+  private boolean isSecured(Transport on) throws IOException {
     Supplier<SSLEngine> engines = server.engines();
     if (engines == null || secured) {
       return true;
     } else if (on.engine() == null) {
-      Link.Answer answer = server.directTls() ? Link.Answer.YES : on.askForTls();
-      if (answer == Link.Answer.PENDING) {
+      Transport.Answer answer = server.directTls() ? Transport.Answer.YES : on.askForTls();
+      if (answer == Transport.Answer.PENDING) {
         return false;
-      } else if (answer == Link.Answer.NO) {
+      } else if (answer == Transport.Answer.NO) {
         throw new SSLException("the key must not travel in the clear");
       }
       on.startTls(engines.get());
@@ -78,8 +79,8 @@ final class CancelRequest {
   private void finish(boolean spent) {
     finished = true;
     timer.cancel();
-    if (link != null) {
-      link.close(false);
+    if (transport != null) {
+      transport.close(false);
     }
     onDone.accept(spent);
   }

@@ -5,6 +5,7 @@ import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.protocol.Pooler;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,18 +29,14 @@ public record ConnectionSettings(
     int statementCacheSize,
     TypeSettings types) {
 
-  /**
-   * Whether each transaction must wait for the one before. A PgBouncer too old for prepared
-   * statements can give its server away while it holds the first half of the next.
-   */
-  public boolean takesTurns() {
-    return pooler != null && statementCacheSize == 0;
-  }
-
-  /** The same, with one more server setting at login. */
-  public ConnectionSettings withStartup(String name, String value) {
+  /** The same with this time zone at login, unless it has one. */
+  public ConnectionSettings withDefaultZone(String zone) {
+    if (startup.containsKey("timezone")
+        || startup.getOrDefault("options", "").toLowerCase(Locale.ROOT).contains("timezone")) {
+      return this;
+    }
     Map<String, String> more = new HashMap<>(startup);
-    more.put(name, value);
+    more.put("timezone", zone);
     return new ConnectionSettings(
         route,
         credentials,

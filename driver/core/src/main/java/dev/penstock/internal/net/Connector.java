@@ -1,9 +1,10 @@
 package dev.penstock.internal.net;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Durations;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.protocol.Backend;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.ScramKeys;
+import dev.penstock.internal.protocol.auth.ScramKeys;
 import dev.penstock.internal.wire.ProtocolViolation;
 import java.io.EOFException;
 import java.io.IOException;
@@ -39,10 +40,10 @@ final class Connector {
   private final ConnectionSettings settings;
   private final Backend backend;
   private final ScramKeys keys;
-  private final BiConsumer<Attempt, HostKind> onOpen;
+  private final BiConsumer<ConnectAttempt, HostKind> onOpen;
   private final Consumer<PenstockException> onFailure;
   private @Nullable Candidate current;
-  private @Nullable Attempt attempt;
+  private @Nullable ConnectAttempt attempt;
   private EventLoop.@Nullable Timer deadline;
 
   /** Why the first try at this address failed, while the second is under way. */
@@ -56,7 +57,7 @@ final class Connector {
       ConnectionSettings settings,
       Backend backend,
       ScramKeys keys,
-      BiConsumer<Attempt, HostKind> onOpen,
+      BiConsumer<ConnectAttempt, HostKind> onOpen,
       Consumer<PenstockException> onFailure) {
     this.loop = loop;
     this.settings = settings;
@@ -102,7 +103,7 @@ final class Connector {
   private void lookUp(Candidate candidate) {
     current = candidate;
     startDeadline();
-    Errands.run(
+    BlockingSteps.run(
         loop,
         candidate.host::resolve,
         found -> {
@@ -124,12 +125,13 @@ final class Connector {
 
   private void dial(Host host, SocketAddress address, boolean withTls) {
     attempt =
-        new Attempt(loop, settings, backend, keys, host, address, withTls, this::onAttemptEnded);
+        new ConnectAttempt(
+            loop, settings, backend, keys, host, address, withTls, this::onAttemptEnded);
     attempt.advance();
   }
 
   private void onAttemptEnded(@Nullable Throwable failure) {
-    Attempt ended = Objects.requireNonNull(attempt);
+    ConnectAttempt ended = Objects.requireNonNull(attempt);
     if (failure == null) {
       onLoggedIn(ended, Objects.requireNonNull(current).kind);
     } else if (Failures.hasState(failure, Failures.CANNOT_CONNECT_NOW)
@@ -142,7 +144,7 @@ final class Connector {
     }
   }
 
-  private void onLoggedIn(Attempt ended, HostKind kind) {
+  private void onLoggedIn(ConnectAttempt ended, HostKind kind) {
     String objection = kind.objection(backend);
     if (objection == null) {
       cancelDeadline();
@@ -154,7 +156,7 @@ final class Connector {
     }
   }
 
-  private void onRefused(Attempt ended, Throwable failure) {
+  private void onRefused(ConnectAttempt ended, Throwable failure) {
     PenstockException refusal =
         failure instanceof PenstockException login
             ? loginFailed(ended, login)
@@ -195,7 +197,7 @@ final class Connector {
         false);
   }
 
-  private PenstockException loginFailed(Attempt ended, PenstockException cause) {
+  private PenstockException loginFailed(ConnectAttempt ended, PenstockException cause) {
     String state = Objects.requireNonNull(cause.getSqlState());
     String origin = state.startsWith("28") ? ended.passwordOrigin() : null;
     String message =
@@ -210,7 +212,7 @@ final class Connector {
     return new PenstockException(message, cause.getCause(), state, null, cause.getFields(), false);
   }
 
-  private PenstockException tlsFailed(Attempt ended, Throwable failure) {
+  private PenstockException tlsFailed(ConnectAttempt ended, Throwable failure) {
     String reason = String.valueOf(failure.getMessage()).replaceFirst("\\.$", "");
     String hint =
         settings.tls().direct() ? " sslnegotiation=direct needs PostgreSQL 17 or later." : "";
@@ -222,7 +224,9 @@ final class Connector {
   }
 
   private String describe(Throwable failure) {
-    if (failure instanceof SocketTimeoutException && attempt != null && attempt.isOnErrand()) {
+    if (failure instanceof SocketTimeoutException
+        && attempt != null
+        && attempt.isInBlockingStep()) {
       return "was reached, but the password or the TLS files were not ready within connect_timeout";
     } else if (failure instanceof SocketTimeoutException) {
       return "did not let the client in within connect_timeout, "

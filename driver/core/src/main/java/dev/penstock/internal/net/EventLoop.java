@@ -1,5 +1,6 @@
 package dev.penstock.internal.net;
 
+import dev.penstock.internal.common.Log;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -8,7 +9,10 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -16,16 +20,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.logging.Level;
-import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A network thread. Each turn it reads its sockets, runs tasks and timers, and then flushes, so all
- * that a turn produced leaves in one write. Only {@link #execute}, {@link #stop} and {@link
- * #wouldStall} may be called from other threads.
+ * that a turn produced leaves in one write. Only {@link #execute} and {@link #stop} may be called
+ * from other threads.
  */
-public final class EventLoop implements Executor {
-  private static final Logger LOG = Logger.getLogger("dev.penstock");
-  private static final AtomicInteger THREADS = new AtomicInteger();
+final class EventLoop implements Executor {
 
   @SuppressWarnings("UnnecessaryLambda") // it is known by its identity
   private static final Runnable END_OF_ROUND = () -> {};
@@ -35,12 +37,14 @@ public final class EventLoop implements Executor {
    */
   private static final int ROUNDS_OF_TASKS = 3;
 
+  private static final long RECOVERY_PAUSE_NANOS = 10_000_000;
+
   private static final int AWAKE = 0;
   private static final int SELECTING = 1;
-  private static final int GATHERING = 2;
+  private static final int COALESCING = 2;
 
   /** A task that is waiting for its time. */
-  public final class Timer {
+  final class Timer {
     private final long due;
     private final long order = timersMade++;
     private final Runnable task;
@@ -50,18 +54,8 @@ public final class EventLoop implements Executor {
       this.task = task;
     }
 
-    public void cancel() {
+    void cancel() {
       timers.remove(this);
-    }
-  }
-
-  private static final class NetworkThread extends Thread {
-    final boolean shared;
-
-    NetworkThread(Runnable body, boolean shared) {
-      super(null, body, "penstock-net-" + THREADS.incrementAndGet(), 0, false);
-      this.shared = shared;
-      setDaemon(true);
     }
   }
 
@@ -73,7 +67,12 @@ public final class EventLoop implements Executor {
   private final AtomicInteger sleep = new AtomicInteger(AWAKE);
   private final long origin = System.nanoTime();
   private final Selector selector;
-  private final NetworkThread thread;
+  final NetworkThread thread;
+
+  /** What each connection does after memory ran out, when no step can be trusted to have ended. */
+  private final Set<Consumer<Throwable>> recoveries = new LinkedHashSet<>();
+
+  private @Nullable OutOfMemoryError outOfMemory;
   private long timersMade;
   private long pauseNanos;
   private long spinNanos;
@@ -85,7 +84,7 @@ public final class EventLoop implements Executor {
     thread = new NetworkThread(this::run, shared);
   }
 
-  public static EventLoop start(boolean shared) throws IOException {
+  static EventLoop start(boolean shared) throws IOException {
     EventLoop loop = new EventLoop(shared);
     loop.thread.start();
     return loop;
@@ -103,37 +102,33 @@ public final class EventLoop implements Executor {
   }
 
   /** Ends the thread as soon as its last socket is closed. */
-  public void stop() {
+  void stop() {
     execute(() -> stopping = true);
-  }
-
-  /** Whether blocking the calling thread could keep this loop, or many sessions, from running. */
-  public boolean wouldStall() {
-    return Thread.currentThread() == thread || isOnSharedLoop();
-  }
-
-  public static boolean isOnAnyLoop() {
-    return Thread.currentThread() instanceof NetworkThread;
-  }
-
-  public static boolean isOnSharedLoop() {
-    return Thread.currentThread() instanceof NetworkThread current && current.shared;
   }
 
   private void wake() {
     if (sleep.get() != AWAKE) {
       switch (sleep.getAndSet(AWAKE)) {
         case SELECTING -> selector.wakeup();
-        case GATHERING -> LockSupport.unpark(thread);
+        case COALESCING -> LockSupport.unpark(thread);
         default -> {}
       }
     }
   }
 
-  public Timer schedule(long delayNanos, Runnable task) {
+  Timer schedule(long delayNanos, Runnable task) {
     Timer timer = new Timer(now() + delayNanos, task);
     timers.add(timer);
     return timer;
+  }
+
+  /** The recovery is run, as often as it takes, whenever memory has run out on this thread. */
+  void addRecovery(Consumer<Throwable> recovery) {
+    recoveries.add(recovery);
+  }
+
+  void removeRecovery(Consumer<Throwable> recovery) {
+    recoveries.remove(recovery);
   }
 
   /** Runs a task at the end of this turn. */
@@ -162,16 +157,17 @@ public final class EventLoop implements Executor {
 
   private void run() {
     try (selector) {
-      while (!stopping || selector.keys().stream().anyMatch(SelectionKey::isValid)) {
-        select();
-        runTasks();
-        while (!timers.isEmpty() && timers.first().due <= now()) {
-          Timer timer = timers.first();
-          timer.cancel();
-          guard(timer.task);
-        }
-        for (int count = flushes.size(); count > 0; count--) {
-          guard(flushes.remove());
+      for (boolean running = true; running; ) {
+        try {
+          turn();
+          recover();
+          running =
+              !stopping
+                  || outOfMemory != null
+                  || selector.keys().stream().anyMatch(SelectionKey::isValid);
+        } catch (OutOfMemoryError e) {
+          outOfMemory = e;
+          LockSupport.parkNanos(RECOVERY_PAUSE_NANOS);
         }
       }
     } catch (IOException e) {
@@ -182,17 +178,40 @@ public final class EventLoop implements Executor {
     }
   }
 
+  private void turn() throws IOException {
+    thread.onTurnEnd();
+    select();
+    thread.onTurnStart();
+    runTasks();
+    while (!timers.isEmpty() && timers.first().due <= now()) {
+      Timer timer = timers.first();
+      timer.cancel();
+      guard(timer.task);
+    }
+    for (int count = flushes.size(); count > 0; count--) {
+      guard(flushes.remove());
+    }
+  }
+
+  private void recover() {
+    OutOfMemoryError cause = outOfMemory;
+    if (cause != null) {
+      List.copyOf(recoveries).forEach(each -> each.accept(cause));
+      outOfMemory = null;
+    }
+  }
+
   private void select() throws IOException {
     Thread.interrupted(); // a callback may leave the flag set, and then nothing would block
     long pause = pauseNanos;
     pauseNanos = 0;
-    boolean gathering = pause > 0;
-    if (!gathering && spin()) {
+    boolean coalescing = pause > 0;
+    if (!coalescing && spin()) {
       return;
     }
-    sleep.set(gathering ? GATHERING : SELECTING);
-    boolean idle = tasks.isEmpty() && flushes.isEmpty();
-    if (idle && !gathering) {
+    sleep.set(coalescing ? COALESCING : SELECTING);
+    boolean idle = tasks.isEmpty() && flushes.isEmpty() && outOfMemory == null;
+    if (idle && !coalescing) {
       long millis =
           timers.isEmpty() ? 0 : Math.max(1, (timers.first().due - now()) / 1_000_000 + 1);
       selector.select(onSelected, millis);
@@ -223,6 +242,7 @@ public final class EventLoop implements Executor {
 
   private void onSelected(SelectionKey key) {
     sleep.lazySet(AWAKE);
+    thread.onTurnStart();
     guard((Runnable) key.attachment());
   }
 
@@ -242,11 +262,13 @@ public final class EventLoop implements Executor {
     }
   }
 
-  private static void guard(Runnable task) {
+  private void guard(Runnable task) {
     try {
       task.run();
+    } catch (OutOfMemoryError e) {
+      outOfMemory = e;
     } catch (Throwable bug) {
-      LOG.log(Level.SEVERE, "A task failed on a network thread", bug);
+      Log.DEFAULT.log(Level.SEVERE, "A task failed on a network thread", bug);
     }
   }
 }

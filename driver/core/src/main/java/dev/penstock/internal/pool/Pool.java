@@ -2,13 +2,11 @@ package dev.penstock.internal.pool;
 
 import dev.penstock.api.PoolStats;
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Clock;
+import dev.penstock.internal.common.Durations;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.common.Use;
 import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.net.ConnectionSettings;
-import dev.penstock.internal.net.Durations;
-import dev.penstock.internal.pool.Waiters.Waiter;
-import dev.penstock.internal.protocol.Failures;
-import dev.penstock.internal.protocol.SchemaVersion;
-import dev.penstock.internal.protocol.ScramKeys;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,220 +14,177 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lends connections in the order in which they were asked for. It is thread-safe, never waits for
- * the network, and completes no future while it holds its lock.
+ * the network, and calls no borrower while it holds its lock.
+ *
+ * <p>Transactions may hold every connection and then each wait for a standalone statement. For that
+ * case alone it opens one connection beyond its size, the rescue connection.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-public final class Pool implements Connection.Keeper {
-  private static final AtomicInteger POOLS = new AtomicInteger();
+@SuppressWarnings("FutureReturnValueIgnored") // the timers here are never cancelled
+public final class Pool implements Connection.Owner {
+  /** How often it looks at its queue while anyone waits. */
+  private static final Duration TICK = Duration.ofMillis(20);
 
-  private final Workers workers = new Workers("penstock-pool-" + POOLS.incrementAndGet());
+  private static final long RESCUE_AFTER = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long RESCUE_IDLE_LIMIT = TimeUnit.SECONDS.toNanos(1);
+
+  /** A network thread that has been busy for this long is taken to be held by user code. */
+  private static final long STALL = TimeUnit.MILLISECONDS.toNanos(50);
+
   private final Waiters waiters = new Waiters();
-  private final Set<Connection> all = new HashSet<>();
   private final Loans loans = new Loans();
-  private final ScramKeys scramKeys = new ScramKeys();
-  private final SchemaVersion schemaVersion = new SchemaVersion();
+  private final Dialler dialler = new Dialler();
+
+  /** All that count towards its size. */
+  private final Set<Connection> all = new HashSet<>();
 
   /** Most recently used first. */
   private final ArrayDeque<Connection> idle = new ArrayDeque<>();
 
-  private final NetworkThreads threads;
-  private final int maxSize;
-  private final PoolLimits limits;
-  private final Retirement retirement;
-  private int keptBack;
-  private volatile @Nullable Runnable onChange;
+  /** How many are only finishing their reset, and so are better waited for than replaced. */
+  private final AtomicInteger returning = new AtomicInteger();
 
+  private final PoolLimits limits;
+  private final Connection.Factory factory;
+  private final Clock clock;
+  private final Retirement retirement;
+
+  private @Nullable Connection rescue;
+  private boolean rescueIsIdle;
+  private long lastRescue;
+  private long lastMoved;
   private long timeouts;
-  private volatile boolean hasRoom = true;
-  private volatile boolean isShort;
+  private boolean tickDue;
+  private volatile boolean wouldGrow = true;
   private volatile boolean closed;
 
-  public Pool(PoolLimits limits) {
+  public Pool(PoolLimits limits, Connection.Factory factory, Clock clock) {
     this.limits = limits;
-    maxSize = limits.maxSize();
-    threads = new NetworkThreads(limits.networkThreads());
-    retirement = new Retirement(limits, workers, this::retire, this::checkIdle);
+    this.factory = factory;
+    this.clock = clock;
+    retirement = new Retirement(limits, clock, this::retire, this::checkIdle);
+    lastMoved = clock.nanoTime();
+    lastRescue = lastMoved;
   }
 
-  public PoolLimits limits() {
-    return limits;
+  /** Joins the queue. If a connection is idle, the borrower has it before this returns. */
+  public void request(Waiter waiter) {
+    change(() -> waiters.add(waiter));
   }
 
-  public Workers workers() {
-    return workers;
-  }
-
-  /**
-   * Keeps a connection back for shared use, unless it is the only one, and returns how many that
-   * is. The task runs when connections are retired, and whenever the pool changes and {@link
-   * #isShort}.
-   */
-  public synchronized int keepBack(Runnable onChange) {
-    this.onChange = onChange;
-    keptBack = maxSize > 1 ? 1 : 0;
-    return keptBack;
-  }
-
-  /** Whether a borrower is waiting who could have a connection that is now shared. */
-  public boolean isShort() {
-    return isShort;
-  }
-
-  /** Whether a connection to share could be had without waiting for a borrower. */
-  public boolean hasRoom() {
-    return hasRoom;
-  }
-
-  /** Borrows a connection to share, or returns null if there is no room. */
-  public @Nullable CompletableFuture<Connection> tryShare(ConnectionSettings settings) {
-    Waiter waiter;
-    List<Runnable> actions;
-    synchronized (this) {
-      if (!hasRoom) {
-        return null;
-      }
-      waiter = waiters.add(settings, Use.SHARED, false);
-      actions = match();
-    }
-    actions.forEach(Runnable::run);
-    return waiter.loan;
-  }
-
-  /**
-   * Borrows a connection. To stop waiting, complete the future exceptionally. A connection that was
-   * idle may have died by the time its own thread looks at it.
-   *
-   * @param fresh whether it must be newly opened
-   */
-  public CompletableFuture<Connection> acquire(
-      ConnectionSettings settings, Use use, boolean fresh, Duration patience) {
-    Waiter waiter;
-    boolean waits;
-    List<Runnable> actions;
-    synchronized (this) {
-      waiter = waiters.add(settings, use, fresh);
-      actions = match();
-      waits = waiters.isQueued(waiter);
-    }
-    actions.forEach(Runnable::run);
-    if (waits) {
-      Future<?> timer = workers.after(patience, () -> expire(waiter, patience));
-      waiter.loan.whenComplete(
-          (connection, failure) -> {
-            timer.cancel(false);
-            if (failure != null) {
-              change(() -> waiters.remove(waiter));
-            }
-          });
-    }
-    return waiter.loan;
-  }
-
-  private void expire(Waiter waiter, Duration patience) {
-    PenstockException failure;
+  /** Leaves the queue. Returns false if the borrower has been answered, or is about to be. */
+  public boolean withdraw(Waiter waiter) {
+    Connection unwanted;
     synchronized (this) {
       if (!waiters.remove(waiter)) {
-        return;
+        return false;
       }
-      timeouts++;
-      failure = exhausted(patience, 1);
+      unwanted = waiter.opening != null && dialler.forget(waiter.opening) ? waiter.opening : null;
     }
-    waiter.loan.completeExceptionally(failure);
-  }
-
-  /** It counts all shared connections as used, and knows nothing of what waits for them. */
-  public synchronized PoolStats stats() {
-    int waiting = waiters.borrowers() + waiters.diallingBorrowers();
-    return new PoolStats(maxSize, all.size() - idle.size(), idle.size(), waiting, timeouts);
-  }
-
-  /** Why a wait ran out. The pool adds its own queue to the number that the caller knows of. */
-  public synchronized PenstockException exhausted(Duration patience, int waitingElsewhere) {
-    boolean passedOver = keptBack > 0 && hasRoom;
-    return Failures.of(
-        Failures.CANNOT_CONNECT,
-        "No connection within %s: %s%s Free connections sooner, or raise %s or ACQUIRE_TIMEOUT."
-            .formatted(
-                Durations.describe(patience),
-                loans.describe(maxSize, waiters.borrowers() + waitingElsewhere),
-                passedOver ? " One is kept back for standalone statements." : "",
-                onChange == null ? "MAX_RESOURCES" : "maxConnections"));
-  }
-
-  /**
-   * Takes a connection back, on its own loop. The future completes there, once nothing of the
-   * borrower is left on it.
-   */
-  public CompletableFuture<?> release(Connection connection) {
-    if (closed && !connection.isBusy()) {
-      connection.close();
+    if (unwanted != null) {
+      unwanted.execute(unwanted::close);
     }
-    if (!Reset.isNeedless(connection, useOf(connection))) {
-      return Reset.run(connection).thenRun(() -> shelve(connection));
-    }
-    connection.setListener(Connection.Listener.NOBODY);
-    shelve(connection);
-    return CompletableFuture.completedFuture(connection);
+    serve();
+    return true;
   }
 
-  private synchronized Use useOf(Connection connection) {
-    return loans.useOf(connection);
+  /** Counts a connection that will soon be released (1), or that no longer will be (-1). */
+  public void expectReturn(int change) {
+    returning.addAndGet(change);
+  }
+
+  /** Takes back a connection on which its borrower has left nothing. */
+  public void release(Connection connection) {
+    change(() -> shelve(connection));
   }
 
   private void shelve(Connection connection) {
-    change(
-        () -> {
-          loans.remove(connection);
-          if (all.contains(connection)) {
-            idle.addFirst(connection);
-            retirement.onIdle(connection);
-          }
-        });
+    loans.remove(connection);
+    if (connection == rescue) {
+      rescueIsIdle = true;
+      lastRescue = clock.nanoTime();
+    } else if (all.contains(connection)) {
+      idle.addFirst(connection);
+      retirement.onIdle(connection);
+    }
   }
 
-  /** Sees to it that a connection is closed as soon as its borrower, if any, has finished. */
-  public void retire(Connection connection) {
-    retireAll(connection::equals);
+  /** Whether one more request would open a connection. */
+  public boolean wouldGrow() {
+    return wouldGrow;
   }
 
-  @Override
-  public ScramKeys scramKeys() {
-    return scramKeys;
+  /** Whether standalone statements wait for a connection here. */
+  public synchronized boolean hasStatementWaiter() {
+    return waiters.firstStatement() != null
+        || waiters.dialling.stream().anyMatch(each -> each.use == Use.STATEMENT);
   }
 
-  @Override
-  public SchemaVersion schemaVersion() {
-    return schemaVersion;
+  public synchronized int idleCount() {
+    return idle.size();
+  }
+
+  /** Whether a connection that comes back will be closed, so that it needs no reset. */
+  public boolean isDoomed(Connection connection) {
+    return closed || retirement.isRetired(connection);
+  }
+
+  /** The counts of standalone statements are given, since those wait elsewhere. */
+  public synchronized PoolStats stats(int statementsWaiting, long statementTimeouts) {
+    int open = all.size() + (rescue == null ? 0 : 1);
+    int unused = idle.size() + (rescueIsIdle ? 1 : 0);
+    return new PoolStats(
+        limits.maxSize(),
+        open - unused,
+        unused,
+        waiters.exclusive() + statementsWaiting,
+        timeouts + statementTimeouts);
+  }
+
+  /** Has each borrower look at its connection. Returns false if the pool has nothing to watch. */
+  public boolean checkHealth() {
+    serve();
+    Map<Connection, Borrower> borrowers;
+    boolean isEmpty;
+    synchronized (this) {
+      borrowers = loans.borrowers();
+      isEmpty = all.isEmpty() && rescue == null && waiters.queued() == 0;
+    }
+    long now = clock.nanoTime();
+    borrowers.forEach((connection, borrower) -> borrower.checkHealth(connection, now));
+    return !isEmpty;
+  }
+
+  /** Closes the idle connections, and any other as it comes back. */
+  public void close() {
+    change(() -> closed = true);
+  }
+
+  // Retiring.
+
+  private void retire(Connection connection) {
+    change(() -> all.stream().filter(connection::equals).forEach(retirement::retire));
   }
 
   @Override
   public void onWrongKind(Connection connection) {
-    retireAll(
-        other ->
-            other.sharesServerWith(connection)
-                && other.settings().route().equals(connection.settings().route()));
-  }
-
-  private void retireAll(Predicate<Connection> doomed) {
-    change(() -> all.stream().filter(doomed).forEach(retirement::retire));
-    Runnable tell = onChange;
-    if (tell != null) {
-      tell.run();
-    }
-  }
-
-  public boolean isRetired(Connection connection) {
-    return retirement.isRetired(connection);
+    change(
+        () ->
+            Stream.concat(all.stream(), Stream.ofNullable(rescue))
+                .filter(
+                    other ->
+                        other.sharesServerWith(connection)
+                            && other.settings().route().equals(connection.settings().route()))
+                .forEach(retirement::retire));
   }
 
   private void checkIdle() {
@@ -240,136 +195,283 @@ public final class Pool implements Connection.Keeper {
   public void onClosed(Connection connection) {
     change(
         () -> {
-          retirement.forget(connection);
-          all.remove(connection);
-          idle.remove(connection);
-          loans.remove(connection);
-          threads.giveBack(connection.loop());
+          if (!dialler.isOpening(connection)) {
+            forget(
+                connection); // otherwise its failure follows, and must be known before its place is
+            // free
+          }
         });
   }
 
-  /** Closes the idle connections, and any other as it comes back. */
-  public void close() {
-    change(() -> closed = true);
-    workers.close();
+  private void forget(Connection connection) {
+    retirement.forget(connection);
+    all.remove(connection);
+    idle.remove(connection);
+    loans.remove(connection);
+    if (connection == rescue) {
+      rescue = null;
+      rescueIsIdle = false;
+    }
   }
+
+  private Runnable dismiss(Connection connection) {
+    forget(connection);
+    return () -> connection.execute(connection::close);
+  }
+
+  // Serving.
 
   private void change(Runnable update) {
-    List<Runnable> actions;
+    Runnable step;
     synchronized (this) {
       update.run();
-      actions = match();
+      step = nextStep();
     }
-    actions.forEach(Runnable::run);
+    if (step != null) {
+      step.run();
+      serve();
+    }
   }
 
-  /** Serves the waiters that can be served, and returns what to do once the lock is released. */
-  private List<Runnable> match() {
-    List<Runnable> actions = new ArrayList<>();
-    if (retirement.any()) {
-      idle.stream()
-          .filter(retirement::isRetired)
-          .toList()
-          .forEach(old -> actions.add(dismiss(old)));
+  private void serve() {
+    for (Runnable step = nextStep(); step != null; step = nextStep()) {
+      step.run();
     }
-    for (Iterator<Waiter> each = waiters.dialling.iterator(); !idle.isEmpty() && each.hasNext(); ) {
-      Waiter waiter = each.next();
-      if (lendIdle(waiter, actions)) {
-        each.remove();
+  }
+
+  /** Decides on one thing to do, and returns the part that must happen outside the lock. */
+  private synchronized @Nullable Runnable nextStep() {
+    Runnable step = retirement.any() ? dismissRetired() : null;
+    if (step == null && (waiters.queued() > 0 || !waiters.dialling.isEmpty() || rescue != null)) {
+      long now = clock.nanoTime();
+      step = serveDialling(now);
+      step = step == null ? serveQueue(now) : step;
+      step = step == null ? serveByRescue(now) : step;
+      if (step == null && !tickDue && (waiters.queued() > 0 || rescue != null)) {
+        clock.after(TICK, this::tick);
+        tickDue = true;
       }
     }
-    for (Waiter next = nextToServe(); next != null; next = nextToServe()) {
-      Waiter waiter = next;
-      if (waiter.loan.isDone()) {
-        continue;
-      }
-      if (!lendIdle(waiter, actions)) {
-        if (all.size() >= maxSize) {
-          actions.add(dismiss(idle.getLast()));
+    if (step == null && idle.size() > (closed ? 0 : limits.maxIdle())) {
+      step = dismiss(idle.getLast());
+    }
+    wouldGrow = idle.isEmpty() && all.size() < limits.maxSize() && waiters.queued() == 0;
+    return step;
+  }
+
+  private @Nullable Runnable dismissRetired() {
+    return idle.stream().filter(retirement::isRetired).findFirst().map(this::dismiss).orElse(null);
+  }
+
+  private @Nullable Runnable serveDialling(long now) {
+    if (!idle.isEmpty()) {
+      for (Waiter waiter : waiters.dialling) {
+        Connection reused = takeIdle(waiter, now);
+        if (reused != null) {
+          return lend(reused, waiter, now);
         }
-        actions.add(connect(waiter));
       }
     }
-    while (idle.size() > (closed ? 0 : limits.maxIdle())) {
-      actions.add(dismiss(idle.getLast()));
+    return null;
+  }
+
+  private @Nullable Runnable serveQueue(long now) {
+    Waiter waiter = waiters.first();
+    Connection reused = waiter == null ? null : takeIdle(waiter, now);
+    if (waiter == null || reused != null) {
+      return waiter == null || reused == null ? null : lend(reused, waiter, now);
+    } else if (waiters.queued() <= returning.get()
+        && now - waiter.since < TICK.toNanos()
+        && !waiter.fresh) {
+      return null;
+    } else if (!dialler.mayStart(waiter.settings, now)) {
+      boolean mayHope = dialler.isOpening(waiter.settings) || mayComeBack(waiter);
+      return mayHope
+          ? null
+          : refuse(waiter, Objects.requireNonNull(dialler.lastFailure(waiter.settings)));
+    } else if (all.size() < limits.maxSize()) {
+      return dial(waiter, false);
     }
-    hasRoom = canServe();
-    isShort = hasEligibleWaiter();
-    Runnable tell = onChange;
-    if (isShort && tell != null) {
-      actions.add(tell);
+    // An idle connection that will not do makes room for one that will.
+    Connection unfit = idle.peekLast();
+    return unfit == null || isStalled(unfit, now) ? null : dismiss(unfit);
+  }
+
+  private @Nullable Runnable serveByRescue(long now) {
+    Waiter waiter = waiters.firstStatement();
+    if (rescue == null) {
+      boolean isNeeded =
+          waiter != null
+              && limits.maxSize() > 1
+              && now - waiter.since >= RESCUE_AFTER
+              && now - lastMoved >= RESCUE_AFTER
+              && loans.held() >= limits.maxSize()
+              && dialler.mayStart(waiter.settings, now);
+      return waiter != null && isNeeded ? dial(waiter, true) : null;
+    } else if (!rescueIsIdle) {
+      return null;
+    } else if (waiter != null && !retirement.isRetired(rescue)) {
+      return lend(rescue, waiter, now);
     }
-    return actions;
+    return isDoomed(rescue) || now - lastRescue >= RESCUE_IDLE_LIMIT ? dismiss(rescue) : null;
   }
 
-  private boolean lendIdle(Waiter waiter, List<Runnable> actions) {
-    Connection reused = waiter.fresh || waiter.loan.isDone() ? null : takeIdle(waiter.settings);
-    if (reused != null) {
-      loans.add(reused, waiter.use);
-      actions.add(() -> lend(reused, waiter));
-    }
-    return reused != null;
-  }
-
-  private boolean canServe() {
-    return all.size() < maxSize || !idle.isEmpty();
-  }
-
-  private boolean hasEligibleWaiter() {
-    return waiters.borrowers() > 0 && loans.exclusive() < maxSize - keptBack;
-  }
-
-  private @Nullable Waiter nextToServe() {
-    return canServe() ? waiters.next(!hasEligibleWaiter()) : null;
-  }
-
-  private @Nullable Connection takeIdle(ConnectionSettings settings) {
-    for (Iterator<Connection> candidates = idle.iterator(); candidates.hasNext(); ) {
-      Connection candidate = candidates.next();
-      if (Objects.equals(candidate.settings(), settings)) {
-        candidates.remove();
+  private @Nullable Connection takeIdle(Waiter waiter, long now) {
+    for (Iterator<Connection> each = idle.iterator(); !waiter.fresh && each.hasNext(); ) {
+      Connection candidate = each.next();
+      if (Objects.equals(candidate.settings(), waiter.settings) && !isStalled(candidate, now)) {
+        each.remove();
         return candidate;
       }
     }
     return null;
   }
 
-  private Runnable dismiss(Connection connection) {
-    idle.removeLastOccurrence(connection);
-    all.remove(connection);
-    return () -> connection.loop().execute(connection::close);
+  private static boolean isStalled(Connection connection, long now) {
+    return connection.thread().busyFor(now) > STALL
+        && connection.thread() != Thread.currentThread();
   }
 
-  private Runnable connect(Waiter waiter) {
+  /** Whether the pool has an open connection that would do for the waiter. */
+  private boolean mayComeBack(Waiter waiter) {
+    return !waiter.fresh
+        && limits.maxIdle() > 0
+        && all.stream()
+            .anyMatch(each -> !dialler.isOpening(each) && each.settings().equals(waiter.settings));
+  }
+
+  private Runnable lend(Connection connection, Waiter waiter, long now) {
+    Runnable tell = () -> waiter.borrower.onConnection(connection);
+    loans.add(connection, waiter, now);
+    waiters.remove(waiter);
+    if (connection == rescue) {
+      rescueIsIdle = false;
+      lastRescue = now;
+    } else {
+      lastMoved = now;
+    }
+    return tell;
+  }
+
+  /** Never on the caller's thread, where a callback that tries again would recurse without end. */
+  private Runnable refuse(Waiter waiter, PenstockException reason) {
+    waiters.remove(waiter);
+    return () -> clock.after(Duration.ZERO, () -> waiter.borrower.onRefused(reason));
+  }
+
+  // Opening.
+
+  private Runnable dial(Waiter waiter, boolean isRescue) {
     Connection connection;
     try {
-      connection = new Connection(threads.take(), waiter.settings, this);
+      connection = factory.create(waiter.settings, this);
     } catch (IOException | OutOfMemoryError e) {
       String message = "Cannot start a network thread. Set NETWORK_THREADS to share a few.";
-      return () ->
-          waiter.loan.completeExceptionally(Failures.of(Failures.CANNOT_CONNECT, message, null, e));
+      return refuse(waiter, Failures.of(Failures.CANNOT_CONNECT, message, null, e));
     }
-    all.add(connection);
+    if (isRescue) {
+      rescue = connection;
+    } else {
+      all.add(connection);
+    }
     retirement.onOpened(connection);
+    dialler.onStarted(connection);
+    waiters.remove(waiter);
     waiters.dialling.add(waiter);
-    loans.add(connection, waiter.use);
-    return () -> {
-      connection.open(() -> lend(connection, waiter), waiter.loan::completeExceptionally);
-      waiter.loan.whenComplete(
-          (lent, gaveUp) -> {
-            synchronized (this) {
-              waiters.dialling.remove(waiter);
-            }
-            if (gaveUp != null) {
-              connection.loop().execute(connection::close);
-            }
-          });
-    };
+    waiter.opening = connection;
+    return () ->
+        connection.open(
+            failure -> {
+              if (failure == null) {
+                onOpened(connection, waiter);
+              } else {
+                onOpenFailed(connection, waiter, failure)
+                    .forEach(each -> each.borrower.onRefused(failure));
+                serve();
+              }
+            });
   }
 
-  private void lend(Connection connection, Waiter waiter) {
-    if (!waiter.loan.complete(connection)) {
-      shelve(connection);
+  /**
+   * Its waiter gets it even if it is already retired, or a short lifetime would starve the work.
+   */
+  private void onOpened(Connection connection, Waiter waiter) {
+    Runnable step = null;
+    synchronized (this) {
+      dialler.onSucceeded(waiter.settings);
+      if (!dialler.forget(connection)) {
+        return;
+      } else if (waiters.dialling.contains(waiter)) {
+        step = lend(connection, waiter, clock.nanoTime());
+      } else {
+        shelve(connection);
+      }
     }
+    if (step != null) {
+      step.run();
+    }
+    serve();
+  }
+
+  /** Returns who must be refused. While another connection may serve them, they wait on. */
+  private synchronized List<Waiter> onOpenFailed(
+      Connection connection, Waiter waiter, PenstockException failure) {
+    forget(connection);
+    if (!dialler.forget(connection)) {
+      return List.of();
+    }
+    boolean mayComeBack = mayComeBack(waiter);
+    boolean othersOpening = dialler.isOpening(waiter.settings);
+    dialler.onFailed(waiter.settings, failure, mayComeBack, clock.nanoTime());
+    List<Waiter> refused = new ArrayList<>();
+    if (waiters.dialling.remove(waiter)) {
+      waiter.opening = null;
+      boolean serverIsFull = Failures.hasState(failure, Failures.TOO_MANY_CONNECTIONS);
+      if (mayComeBack || (othersOpening && serverIsFull && !waiter.fresh && limits.maxIdle() > 0)) {
+        waiters.add(waiter);
+      } else {
+        refused.add(waiter);
+      }
+    }
+    if (!mayComeBack && !othersOpening) {
+      refused.addAll(
+          waiters.removeIf(each -> each.settings.equals(waiter.settings) && !mayComeBack(each)));
+    }
+    return refused;
+  }
+
+  private void tick() {
+    List<Runnable> refusals = new ArrayList<>();
+    synchronized (this) {
+      tickDue = false;
+      long now = clock.nanoTime();
+      // While no connection is open yet, the failure to open one will say more than a timeout.
+      boolean awaitsFirst = !all.isEmpty() && all.stream().allMatch(dialler::isOpening);
+      List<Waiter> late =
+          awaitsFirst ? List.of() : waiters.removeExpired(now, lastMoved, lastRescue);
+      for (Waiter waiter : late) {
+        timeouts += waiter.use == Use.STATEMENT ? 0 : 1;
+        PenstockException reason = whyNone(waiter, waiters.queued() + late.size(), now);
+        refusals.add(() -> waiter.borrower.onTimeout(reason));
+      }
+    }
+    serve();
+    refusals.forEach(refusal -> clock.after(Duration.ZERO, refusal));
+  }
+
+  private PenstockException whyNone(Waiter waiter, int waiting, long now) {
+    // With room in the pool, it is the server that will not have more.
+    PenstockException refused =
+        all.size() < limits.maxSize() ? dialler.lastFailure(waiter.settings) : null;
+    String message =
+        "No connection within %s: %s Free connections sooner, or raise %s or ACQUIRE_TIMEOUT.";
+    return refused != null
+        ? refused
+        : Failures.of(
+            Failures.CANNOT_CONNECT,
+            message.formatted(
+                Durations.describe(Duration.ofNanos(waiter.patience)),
+                loans.describe(limits.maxSize(), waiting, now),
+                limits.sizeName()));
   }
 }

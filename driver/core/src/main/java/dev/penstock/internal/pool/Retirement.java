@@ -1,7 +1,8 @@
 package dev.penstock.internal.pool;
 
+import dev.penstock.internal.common.Clock;
+import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.net.Durations;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -19,14 +20,14 @@ final class Retirement {
   private final Map<Connection, Future<?>> lifetimes = new HashMap<>();
   private final Map<Connection, Long> idleSince = new HashMap<>();
   private final PoolLimits limits;
-  private final Workers workers;
+  private final Clock clock;
   private final Consumer<Connection> onOld;
   private final Runnable onIdleCheck;
   private boolean checkDue;
 
-  Retirement(PoolLimits limits, Workers workers, Consumer<Connection> onOld, Runnable onIdleCheck) {
+  Retirement(PoolLimits limits, Clock clock, Consumer<Connection> onOld, Runnable onIdleCheck) {
     this.limits = limits;
-    this.workers = workers;
+    this.clock = clock;
     this.onOld = onOld;
     this.onIdleCheck = onIdleCheck;
   }
@@ -37,12 +38,12 @@ final class Retirement {
       double share = ThreadLocalRandom.current().nextDouble(0.9, 1);
       Duration lifetime =
           Duration.ofNanos((long) (share * Durations.toNanos(limits.maxLifetime())));
-      lifetimes.put(connection, workers.after(lifetime, () -> onOld.accept(connection)));
+      lifetimes.put(connection, clock.after(lifetime, () -> onOld.accept(connection)));
     }
   }
 
   void onIdle(Connection connection) {
-    idleSince.put(connection, System.nanoTime());
+    idleSince.put(connection, clock.nanoTime());
     checkAfter(limits.idleTimeout());
   }
 
@@ -51,7 +52,7 @@ final class Retirement {
     checkDue = false;
     while (oldestFirst.hasNext()) {
       Connection connection = oldestFirst.next();
-      long idleFor = System.nanoTime() - Objects.requireNonNull(idleSince.get(connection));
+      long idleFor = clock.nanoTime() - Objects.requireNonNull(idleSince.get(connection));
       Duration left = limits.idleTimeout().minusNanos(idleFor);
       if (!left.isNegative()) {
         checkAfter(left);
@@ -65,7 +66,7 @@ final class Retirement {
   private void checkAfter(Duration delay) {
     if (!checkDue && !limits.idleTimeout().isZero()) {
       checkDue = true;
-      workers.after(delay, onIdleCheck);
+      clock.after(delay, onIdleCheck);
     }
   }
 

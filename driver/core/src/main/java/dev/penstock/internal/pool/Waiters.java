@@ -1,79 +1,77 @@
 package dev.penstock.internal.pool;
 
-import dev.penstock.internal.net.Connection;
-import dev.penstock.internal.net.ConnectionSettings;
+import dev.penstock.internal.common.Use;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Who is waiting for a connection, and whose turn it is. Not thread-safe. */
+/** The queue for a pool's connections. Guarded by the pool's lock. */
 final class Waiters {
-  /** One wish for a connection. */
-  static final class Waiter {
-    final CompletableFuture<Connection> loan = new CompletableFuture<>();
-    final ConnectionSettings settings;
-    final Use use;
-    final boolean fresh;
-    private final long turn;
-
-    private Waiter(ConnectionSettings settings, Use use, boolean fresh, long turn) {
-      this.settings = settings;
-      this.use = use;
-      this.fresh = fresh;
-      this.turn = turn;
-    }
-  }
-
-  /** Those for whom a connection is being opened. They take one that comes back sooner. */
+  /** Those for whom a connection is being opened. They are ahead of the queue. */
   final Set<Waiter> dialling = new LinkedHashSet<>();
 
-  private final Set<Waiter> borrowers = new LinkedHashSet<>();
+  private final NavigableSet<Waiter> queue = new TreeSet<>();
 
-  /** Those who want to share. They pass the others when only the one kept back is left. */
-  private final Set<Waiter> sharers = new LinkedHashSet<>();
+  /** Those in the queue that the rescue connection could serve. */
+  private final NavigableSet<Waiter> statements = new TreeSet<>();
 
   private long turns;
+  private long leastPatience = Long.MAX_VALUE;
 
-  Waiter add(ConnectionSettings settings, Use use, boolean fresh) {
-    Waiter waiter = new Waiter(settings, use, fresh, turns++);
-    queueOf(waiter).add(waiter);
-    return waiter;
+  void add(Waiter waiter) {
+    waiter.turn = ++turns;
+    leastPatience = Math.min(leastPatience, waiter.patience);
+    queue.add(waiter);
+    if (waiter.use == Use.STATEMENT) {
+      statements.add(waiter);
+    }
   }
 
-  boolean isQueued(Waiter waiter) {
-    return queueOf(waiter).contains(waiter);
-  }
-
-  /** Returns whether it was still queued. */
+  /** Returns whether it was still waiting. */
   boolean remove(Waiter waiter) {
-    return queueOf(waiter).remove(waiter);
+    statements.remove(waiter);
+    return queue.remove(waiter) || dialling.remove(waiter);
   }
 
-  /** Takes out the one whose turn it is, if any. */
-  @Nullable Waiter next(boolean onlySharers) {
-    Waiter next = sharers.isEmpty() ? null : sharers.iterator().next();
-    Waiter rival = onlySharers || borrowers.isEmpty() ? null : borrowers.iterator().next();
-    if (rival != null && (next == null || rival.turn < next.turn)) {
-      next = rival;
+  @Nullable Waiter first() {
+    return queue.isEmpty() ? null : queue.first();
+  }
+
+  @Nullable Waiter firstStatement() {
+    return statements.isEmpty() ? null : statements.first();
+  }
+
+  int queued() {
+    return queue.size();
+  }
+
+  /** How many wait for a connection to themselves. Statements are counted where they queue. */
+  int exclusive() {
+    return queue.size()
+        - statements.size()
+        + (int) dialling.stream().filter(each -> each.use != Use.STATEMENT).count();
+  }
+
+  /** Takes out those in the queue that match. */
+  List<Waiter> removeIf(Predicate<Waiter> test) {
+    List<Waiter> matches = queue.stream().filter(test).toList();
+    matches.forEach(this::remove);
+    return matches;
+  }
+
+  /** Takes out those who have waited their time, during which the queue has not moved. */
+  List<Waiter> removeExpired(long now, long lastMoved, long lastRescue) {
+    if (now - lastMoved < leastPatience) {
+      return List.of();
     }
-    if (next != null) {
-      remove(next);
-    }
-    return next;
-  }
-
-  /** How many are queued for a connection to themselves. */
-  int borrowers() {
-    return borrowers.size();
-  }
-
-  /** How many more are waiting for theirs to open. */
-  int diallingBorrowers() {
-    return (int) dialling.stream().filter(waiter -> waiter.use != Use.SHARED).count();
-  }
-
-  private Set<Waiter> queueOf(Waiter waiter) {
-    return waiter.use == Use.SHARED ? sharers : borrowers;
+    return removeIf(
+        each ->
+            now - each.since >= each.patience
+                && now - lastMoved >= each.patience
+                && (each.use != Use.STATEMENT || now - lastRescue >= each.patience));
   }
 }

@@ -1,4 +1,4 @@
-/** Lends, resets and retires connections. */
+/** Opens, lends and retires connections. */
 @NullMarked
 package dev.penstock.internal.pool;
 

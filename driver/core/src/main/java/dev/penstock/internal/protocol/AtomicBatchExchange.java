@@ -2,6 +2,7 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -80,7 +81,7 @@ final class AtomicBatchExchange extends Exchange {
   }
 
   @Override
-  boolean needsQuietLine() {
+  boolean mustAvoidTypeLookup() {
     return true;
   }
 

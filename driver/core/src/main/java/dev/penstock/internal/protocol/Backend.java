@@ -5,12 +5,15 @@ import dev.penstock.internal.catalogue.Catalogue;
 import dev.penstock.internal.catalogue.CatalogueQuery;
 import dev.penstock.internal.catalogue.TypeLookup;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,30 +27,29 @@ public final class Backend {
   final StatementCache statements;
   final CacheInvalidator invalidator;
   final Catalogue catalogue;
-  final boolean pooled;
+  final @Nullable Pooler pooler;
   final NumberSettings numbers;
-  private final Leftovers leftovers = new Leftovers();
+
+  /** Whether each {@link DriverStatement} is prepared under its name. */
+  boolean hasDriverStatements;
+
+  private final ArrayDeque<Portal> portalsToClose = new ArrayDeque<>();
   private final Map<String, String> parameters = new ConcurrentHashMap<>();
   private final boolean hasRawBinary;
   private byte @Nullable [] cancelKey;
   private char transactionStatus = 'I';
   private boolean isoDates = true;
-  private boolean standardStrings = true;
+  private volatile boolean standardStrings = true;
   private @Nullable Boolean standby;
   private boolean readOnly;
   private boolean refusedWrite;
   private boolean hasSqlPrepared;
-  private boolean rolledBack;
-
-  private long transactionEnds;
-
-  private byte[] lastTagBytes = {};
-  private CommandTag lastTag = CommandTag.EMPTY;
-  private boolean lastTagLeavesState;
+  private final RecentTags tags = new RecentTags();
 
   Backend(
       int statementCacheSize, TypeSettings types, SchemaVersion schema, @Nullable Pooler pooler) {
-    pooled = pooler != null;
+    this.pooler = pooler;
+    boolean pooled = pooler != null;
     numbers = new NumberSettings(pooler);
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
@@ -55,10 +57,6 @@ public final class Backend {
         new StatementCache(
             statementCacheSize, pooled ? new PoolerNaming(schema, statementCacheSize) : null);
     invalidator = new CacheInvalidator(statements, schema, pooled);
-  }
-
-  public Leftovers leftovers() {
-    return leftovers;
   }
 
   /** The value that the server last reported for a setting. Any thread may ask. */
@@ -90,41 +88,18 @@ public final class Backend {
     return refusedWrite;
   }
 
-  boolean knowsRole() {
+  public boolean knowsRole() {
     return standby != null;
   }
 
-  void onRole(@Nullable Boolean isStandby, boolean isReadOnly) {
+  public void onRole(@Nullable Boolean isStandby, boolean isReadOnly) {
     standby = isStandby;
     readOnly = isReadOnly;
-  }
-
-  void onError(Map<Character, String> fields) {
-    refusedWrite |= Failures.READ_ONLY.equals(fields.get('C'));
-    leftovers.suspect(true); // a failed statement has no tag to tell what it was
-  }
-
-  /** Grows with each commit, and with each rollback that a BEGIN follows in the same request. */
-  public long transactionEnds() {
-    return transactionEnds;
-  }
-
-  /** Whether SQL, just answered, ended the block that it ran in. It may have begun another. */
-  public boolean endedTransaction(Sql sql, long transactionEndsBefore) {
-    // ROLLBACK AND CHAIN has the tag of a rollback to a savepoint, so only its text gives it away.
-    return !inTransaction()
-        || transactionEnds != transactionEndsBefore
-        || read(sql).has(Effect.CHAINS);
   }
 
   /** Whether statements made by SQL's own PREPARE may exist. */
   public boolean hasSqlPrepared() {
     return hasSqlPrepared;
-  }
-
-  /** Drops the cached statements that the next borrower might find to mean something else. */
-  public void forgetSessionStatements() {
-    statements.onSessionReset();
   }
 
   /** What must be looked up to read these columns, if anything. */
@@ -150,35 +125,28 @@ public final class Backend {
     return Failures.of(Failures.UNSET_PARAMETER, message, sql, null);
   }
 
-  /** The text as this server reads it now. */
-  Sql read(Sql sql) {
+  /** The text as this server reads it now. Any thread may ask. */
+  public Sql read(Sql sql) {
     return standardStrings ? sql : sql.withBackslashEscapes();
   }
 
-  void onSent(Sql sql) {
-    leftovers.suspect(sql.has(Effect.LEAVES_STATE));
-    invalidator.onSent(sql);
-  }
-
   /** Whether a first execution's text could not be read: dates in a style other than ISO, say. */
-  boolean needsBinary() {
-    return !isoDates || hasRawBinary || numbers.needsBinary();
+  boolean needsBinary(Sql sql) {
+    return !isoDates || hasRawBinary || numbers.needsBinary(sql);
   }
 
-  void onKeyData(MessageReader in) {
+  public void onKeyData(MessageReader in) {
     cancelKey = in.rest();
   }
 
   void onReadyForQuery(MessageReader in) {
     transactionStatus = (char) in.int8();
-    rolledBack = false;
   }
 
-  void onParameterStatus(MessageReader in) {
+  public void onParameterStatus(MessageReader in) {
     String name = in.cstring();
     String value = in.cstring();
     parameters.put(name, value);
-    leftovers.suspect(cancelKey != null); // the key follows the settings of the login
 
     if (name.equals("DateStyle")) {
       isoDates = value.startsWith("ISO");
@@ -196,18 +164,42 @@ public final class Backend {
     }
   }
 
-  /** Reads a CommandComplete. The usual repeat of the last tag makes no garbage. */
-  CommandTag onCommandComplete(MessageReader in) {
-    if (!in.restEquals(lastTagBytes)) {
-      lastTag = CommandTag.parse(in.peekCstring());
-      lastTagBytes = in.rest();
-      lastTagLeavesState = Leftovers.mayComeFrom(lastTag);
+  /** What a pooler has each transaction set. */
+  Map<String, String> poolerSettings() {
+    return pooler == null ? Map.of() : pooler.settings();
+  }
+
+  /** Frees a portal's rows with the next request. */
+  public void close(Portal portal) {
+    portalsToClose.add(portal);
+  }
+
+  void writePortalCloses(WireBuffer out) {
+    while (!portalsToClose.isEmpty()) {
+      Frontend.closePortal(out, portalsToClose.remove().nameBytes);
     }
-    leftovers.suspect(lastTagLeavesState);
-    switch (lastTag.text()) {
-      case "COMMIT", "PREPARE TRANSACTION" -> transactionEnds++;
-      case "ROLLBACK" -> rolledBack = true;
-      case "BEGIN", "START TRANSACTION" -> transactionEnds += rolledBack ? 1 : 0;
+  }
+
+  void onSent(Sql sql) {
+    hasDriverStatements &= !sql.has(Effect.DEALLOCATES_ALL);
+    invalidator.onSent(sql);
+  }
+
+  void onResetSent() {
+    statements.onSessionReset();
+    if (numbers.onReset()) {
+      statements.evictGuarded();
+    }
+  }
+
+  void onError(Map<Character, String> fields) {
+    refusedWrite |= Failures.READ_ONLY.equals(fields.get('C'));
+    hasDriverStatements &= !Failures.NO_SUCH_STATEMENT.equals(fields.get('C'));
+  }
+
+  CommandTag onCommandComplete(MessageReader in) {
+    CommandTag tag = tags.read(in);
+    switch (tag.text()) {
       case "PREPARE", "DO" -> hasSqlPrepared = true;
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         hasSqlPrepared = false;
@@ -215,6 +207,6 @@ public final class Backend {
       }
       default -> {}
     }
-    return lastTag;
+    return tag;
   }
 }

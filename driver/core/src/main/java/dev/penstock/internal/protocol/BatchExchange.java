@@ -6,6 +6,7 @@ import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.ParameterAdvice;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.mapping.TypeInference;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -158,7 +159,7 @@ final class BatchExchange extends Exchange {
   }
 
   @Override
-  boolean needsQuietLine() {
+  boolean mustAvoidTypeLookup() {
     return request.describesFirst() || TypeInference.mayDefer(sql);
   }
 

@@ -55,7 +55,9 @@ final class CacheInvalidator {
 
   /** The server has run some of this SQL, or may have. */
   void onRun(Sql sql) {
-    ddlUnannounced |= sql.has(Effect.CHANGES_SCHEMA);
+    // A prepared transaction may hold DDL that was announced before it took effect.
+    ddlUnannounced |=
+        sql.has(Effect.CHANGES_SCHEMA) || (sql.has(Effect.ENDS_PREPARED) && schema.hasSeenDdl());
   }
 
   /** A transaction may have committed, so that other connections now see what it defined. */

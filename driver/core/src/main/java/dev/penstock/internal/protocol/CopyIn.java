@@ -3,16 +3,14 @@ package dev.penstock.internal.protocol;
 import dev.penstock.internal.mapping.Columns;
 import org.jspecify.annotations.Nullable;
 
-/** A request that feeds a COPY FROM STDIN. */
-public interface CopyIn extends Request {
+/** What feeds a COPY FROM STDIN. It is called on the network thread. */
+public interface CopyIn {
   /** What {@link #nextChunk} returns after the last. */
   @SuppressWarnings("MutablePublicArray") // it is empty
   byte[] END = {};
 
-  @Override
-  default Form form() {
-    return Form.COPY_IN;
-  }
+  /** The statement. It may change in {@link #onShape}. */
+  String sql();
 
   /** A query that is described, and not run, before {@link #sql} is asked for. */
   @Nullable String shapeSql();

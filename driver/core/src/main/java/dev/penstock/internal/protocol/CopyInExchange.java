@@ -1,11 +1,14 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.WireBuffer;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +24,9 @@ final class CopyInExchange extends Exchange {
   private boolean copying;
   private boolean answered;
 
-  CopyInExchange(CopyIn source, Backend backend) {
-    super(source);
-    this.source = source;
+  CopyInExchange(Request request, Backend backend) {
+    super(request);
+    source = Objects.requireNonNull(request.source());
     String shapeSql = source.shapeSql();
     shape = shapeSql == null ? null : Description.ofCopyTarget(backend, shapeSql);
   }
@@ -38,7 +41,7 @@ final class CopyInExchange extends Exchange {
     }
     if (!executed && failure == null) {
       executed = true;
-      runOnce(out, UNNAMED, request.sql(), new Parameters());
+      runOnce(out, UNNAMED, source.sql(), new Parameters());
       Frontend.flush(out);
     }
     if (copying) {
@@ -82,13 +85,13 @@ final class CopyInExchange extends Exchange {
     return true;
   }
 
-  /** Whether it is the source's turn, so that the server's silence means nothing. */
-  boolean isCopying() {
+  @Override
+  boolean awaitsClient() {
     return copying;
   }
 
   @Override
-  boolean needsQuietLine() {
+  boolean mustAvoidTypeLookup() {
     return true;
   }
 

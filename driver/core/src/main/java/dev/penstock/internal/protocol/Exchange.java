@@ -3,8 +3,10 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
@@ -54,6 +56,21 @@ abstract class Exchange {
     return false;
   }
 
+  /** Whether it is the driver's own preparation or cleaning up, which no caller waits for. */
+  boolean isInternal() {
+    return request.scope() == Request.Scope.BEGIN;
+  }
+
+  /** Whether what follows must share its segment, and so be dropped if it fails. */
+  boolean isPrelude() {
+    return false;
+  }
+
+  /** Whether it is the client's turn to send data, so that the server's silence means nothing. */
+  boolean awaitsClient() {
+    return false;
+  }
+
   /** Whether its timeout can be enforced only by a cancel request. */
   boolean needsCancel() {
     return request.timeoutMillis() > 0;
@@ -75,12 +92,15 @@ abstract class Exchange {
     return false;
   }
 
-  /** Whether it must not be in flight during a {@link Detour}, which holds its replies back. */
-  boolean needsQuietLine() {
+  /**
+   * Whether it needs replies before it can be written in full, or cannot have its rows held. Either
+   * way it must not be in flight while a {@link DeferredTypeLookup} holds replies back.
+   */
+  boolean mustAvoidTypeLookup() {
     return false;
   }
 
-  /** Whether a result that has yet to be described could start a {@link Detour}. */
+  /** Whether a result that has yet to be described could start a {@link DeferredTypeLookup}. */
   boolean mayBringNewTypes() {
     return false;
   }

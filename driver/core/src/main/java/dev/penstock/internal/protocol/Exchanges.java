@@ -2,15 +2,16 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.sql.Effect;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
-/** Chooses the exchange for each request of a connection. */
-record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
-  Exchange of(Request request, boolean segmentOpen, boolean mayBeInTransaction) {
-    boolean hasSettings = pooler != null && !pooler.settings().isEmpty();
-    if (hasSettings && request.scope() == Request.Scope.BEGIN) {
-      return new SettingsExchange(request, Objects.requireNonNull(pooler));
+/** Chooses the exchange for each request of a connection, and those that must go ahead of it. */
+record Exchanges(Backend backend, InFlight inFlight) {
+  /** The flag {@code joinsSegment} says that something goes before it in its Sync segment. */
+  Exchange of(Request request, boolean joinsSegment, boolean mayBeInTransaction) {
+    if (request.scope() == Request.Scope.BEGIN && hasSettings(request)) {
+      return new SettingsExchange(request, request, backend);
     }
     Exchange exchange =
         switch (request.form()) {
@@ -19,19 +20,19 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
           case BATCH -> batch(request);
           case SCRIPT ->
               new ScriptExchange(
-                  request,
-                  backend.read(request.scanned()),
-                  segmentOpen || hasSettings || request.isReadOnly(),
-                  this::isOldest);
-          case COPY_IN -> new CopyInExchange((CopyIn) request, backend);
+                  request, backend.read(request.scanned()), joinsSegment, this::isOldest);
+          case COPY_IN -> new CopyInExchange(request, backend);
+          case RESET ->
+              new ResetExchange(request, backend, inFlight.isEmpty() && backend.inTransaction());
         };
+    Pooler pooler = backend.pooler;
     PenstockException refusal =
-        pooler == null || exchange.isQuery()
+        pooler == null
             ? null
             : pooler.refusal(
                 exchange.sql, request.form() == Request.Form.BATCH || !standsAlone(request));
     return refusal == null
-        ? EscortedExchange.around(exchange, backend, mayBeInTransaction)
+        ? CompoundExchange.around(exchange, backend, mayBeInTransaction)
         : new RefusedExchange(request, refusal);
   }
 
@@ -47,20 +48,49 @@ record Exchanges(Backend backend, InFlight inFlight, @Nullable Pooler pooler) {
     return inFlight.size() == 1;
   }
 
-  /** What must be sent first, in the same segment, if anything. */
-  @Nullable Exchange preludeTo(Request request) {
-    if (request.isReadOnly() && standsAlone(request)) {
-      return SettingsExchange.readOnly(pooler);
-    }
-    return pooler != null
-            && !pooler.settings().isEmpty()
+  /** What must be sent first, in the same segment. Mostly that is nothing. */
+  List<Exchange> preludesTo(Request request, boolean startsSegment) {
+    boolean shared = request.scope() == Request.Scope.SHARED;
+    boolean sliceForSession = shared && startsSegment && backend.pooler == null;
+    boolean settings =
+        hasSettings(request)
             && standsAlone(request)
-            && !request.scanned().controlsTransaction()
-        ? new SettingsExchange(pooler)
-        : null;
+            && request.form() != Request.Form.RESET
+            && !request.scanned().controlsTransaction();
+    boolean floatDigits = backend.numbers.raisesForTransaction(request);
+    boolean sliceForTransaction = shared && (backend.pooler != null || setsTimeout(request));
+    if (!sliceForSession && !settings && !floatDigits && !sliceForTransaction) {
+      return List.of();
+    }
+    List<Exchange> preludes = new ArrayList<>(2);
+    if (sliceForSession) {
+      preludes.add(new SliceExchange(backend, false));
+    }
+    if (settings) {
+      preludes.add(new SettingsExchange(DriverExchange.NO_REQUEST, request, backend));
+    }
+    if (sliceForTransaction) {
+      preludes.add(new SliceExchange(backend, true));
+    }
+    if (floatDigits) {
+      preludes.add(new FloatDigitsExchange(backend, true));
+    }
+    return preludes;
+  }
+
+  private boolean hasSettings(Request request) {
+    return !backend.poolerSettings().isEmpty()
+        || !(request.settings().isEmpty() || request.hasItsSettings());
+  }
+
+  /** A limit of the request's own replaces the slice, which must then be set again. */
+  private static boolean setsTimeout(Request request) {
+    Map<String, String> settings = request.settings().values();
+    return settings.containsKey("statement_timeout") || settings.containsKey("lock_timeout");
   }
 
   private boolean standsAlone(Request request) {
-    return request.scope() == Request.Scope.ALONE && !backend.inTransaction();
+    return (request.scope() == Request.Scope.ALONE || CompoundExchange.commitsItself(request))
+        && !backend.inTransaction();
   }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;

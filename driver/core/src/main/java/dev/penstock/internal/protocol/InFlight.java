@@ -2,6 +2,7 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.wire.MessageReader;
 import java.util.ArrayDeque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The exchanges that have been sent and not yet settled, oldest first. */
@@ -31,12 +32,21 @@ public final class InFlight {
   }
 
   boolean isBusy() {
-    return !isEmpty() && !exchanges.stream().allMatch(InFlight::isPlumbing);
+    return !isEmpty() && !exchanges.stream().allMatch(Exchange::isInternal);
   }
 
   boolean isAlone(Request request) {
-    return exchanges.stream().allMatch(other -> other.request == request || isPlumbing(other))
+    return exchanges.stream().allMatch(other -> other.request == request || other.isInternal())
         && exchanges.stream().anyMatch(other -> other.request == request);
+  }
+
+  /** Oldest first, without the driver's own. */
+  public List<Request> requests() {
+    return exchanges.stream().filter(each -> !each.isInternal()).map(each -> each.request).toList();
+  }
+
+  public boolean contains(Request request) {
+    return exchanges.stream().anyMatch(each -> each.request == request);
   }
 
   /** The oldest request that somebody is waiting for. */
@@ -47,20 +57,19 @@ public final class InFlight {
 
   private @Nullable Exchange oldestAwaited() {
     Exchange oldest = exchanges.peek();
-    return oldest == null || isAwaited(oldest)
-        ? oldest
-        : exchanges.stream().filter(InFlight::isAwaited).findFirst().orElse(null);
+    if (oldest == null || isAwaited(oldest)) {
+      return oldest;
+    }
+    for (Exchange each : exchanges) {
+      if (isAwaited(each)) {
+        return each;
+      }
+    }
+    return null;
   }
 
   private static boolean isAwaited(Exchange exchange) {
-    return !exchange.overdue && !isPlumbing(exchange);
-  }
-
-  private static boolean isPlumbing(Exchange exchange) {
-    return exchange instanceof SyncExchange
-        || exchange instanceof SettingsExchange
-        || exchange instanceof FloatDigitsExchange
-        || exchange.request.scope() == Request.Scope.BEGIN;
+    return !exchange.overdue && !exchange.isInternal();
   }
 
   /** Whether the running request has a timeout that only a cancel request can enforce. */

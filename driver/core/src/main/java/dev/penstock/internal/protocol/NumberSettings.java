@@ -3,6 +3,7 @@ package dev.penstock.internal.protocol;
 import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,12 @@ final class NumberSettings {
   }
 
   /** Whether a statement must be described before it first runs, and send its result in binary. */
-  boolean needsBinary() {
-    return raiseDue || sqlSetFloatDigits || sqlSetMonetary || pooledMonetary;
+  boolean needsBinary(Sql sql) {
+    return (pooled && mayRoundFloats() && sql.verb().equals("call"))
+        || raiseDue
+        || sqlSetFloatDigits
+        || sqlSetMonetary
+        || pooledMonetary;
   }
 
   /** Whether a statement may be cached. Its guard would fail once a SET LOCAL has lapsed. */
@@ -50,43 +55,53 @@ final class NumberSettings {
 
   /** Returns whether this SQL has taken back a change of lc_monetary. */
   boolean onSent(Sql sql) {
-    boolean resets = sql.has(Effect.RESETS_SETTINGS);
-    boolean restoresMonetary = resets && sqlSetMonetary;
-    sqlSetMonetary = sql.has(Effect.CHANGES_MONEY_FORMAT) || (sqlSetMonetary && !resets);
-    sqlSetFloatDigits = sql.has(Effect.CHANGES_FLOAT_DIGITS) || (sqlSetFloatDigits && !resets);
-    raiseDue |= resets && !pooled && !sqlSetFloatDigits && mayRoundFloats();
+    boolean restoresMonetary = sql.has(Effect.RESETS_SETTINGS) && onReset();
+    sqlSetMonetary |= sql.has(Effect.CHANGES_MONEY_FORMAT);
+    sqlSetFloatDigits |= sql.has(Effect.CHANGES_FLOAT_DIGITS);
+
+    return restoresMonetary;
+  }
+
+  /** Every setting goes back to its value at login. Returns whether lc_monetary had another. */
+  boolean onReset() {
+    boolean restoresMonetary = sqlSetMonetary;
+    sqlSetMonetary = false;
+    sqlSetFloatDigits = false;
+    raiseDue = !pooled && mayRoundFloats();
     return restoresMonetary;
   }
 
   /**
-   * A request is about to be sent outside any transaction. Returns what must go ahead of it, in a
-   * segment of its own, if anything.
+   * A request is about to be sent outside any transaction. Returns whether extra_float_digits must
+   * be raised ahead of it, for the session.
    */
-  @Nullable Exchange betweenTransactions() {
+  boolean raisesForSession() {
     if (pooled) {
       // Behind a pooler, what SQL sets ends with its transaction.
       sqlSetFloatDigits = false;
       sqlSetMonetary = false;
     } else if (raiseDue && !sqlSetFloatDigits) {
       raiseDue = false;
-      return new FloatDigitsExchange(this, false);
+      return true;
     }
-    return null;
+    return false;
   }
 
   /**
-   * What must go ahead of a request in its own transaction, if anything. Behind a pooler nothing
-   * may outlast that. It takes the snapshot, so it precedes only what would do so anyway.
+   * Whether it must be raised in the request's own transaction. Behind a pooler nothing may outlast
+   * that. It takes the snapshot, so it precedes only what would do so anyway.
    */
-  @Nullable Exchange preludeTo(Request request) {
-    return pooled && mayRoundFloats() && !sqlSetFloatDigits && readsRows(request)
-        ? new FloatDigitsExchange(this, true)
-        : null;
+  boolean raisesForTransaction(Request request) {
+    return pooled && mayRoundFloats() && !sqlSetFloatDigits && readsRows(request);
   }
 
   private static boolean readsRows(Request request) {
     if (request.form() == Request.Form.COPY_OUT) {
       return true;
+    } else if (request.scanned().statementCount() > 1) {
+      // Nothing may precede a statement that chooses the transaction's snapshot.
+      return !Set.of("begin", "start", "set", "lock").contains(request.scanned().verb())
+          && !request.scanned().has(Effect.BEGINS_TRANSACTION);
     }
     String verb = request.scanned().verb();
     // A CALL that stands alone may commit, which it could not do behind another statement.

@@ -3,13 +3,17 @@ package dev.penstock.internal.protocol;
 import dev.penstock.api.Notification;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.codec.TypeSettings;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Replies belong to the oldest exchange. Each exchange ends with a Sync and is settled at its
  * ReadyForQuery, since an implicit commit can still fail after CommandComplete. The exception is a
  * transaction whose BEGIN is unanswered. A Sync would let its statements run even if BEGIN failed,
- * so they end with a Flush and share one open segment.
+ * so they end with a Flush and share one open segment. Queries that commit by themselves share one
+ * too, with the reset behind them, since each Sync costs the server a write.
  */
 public final class Pipeline {
   /** No more is encoded while this many bytes wait for the socket. */
@@ -31,9 +36,6 @@ public final class Pipeline {
   private final Exchanges exchanges;
   private final @Nullable Pooler pooler;
 
-  /** Whether each transaction waits for the one before. */
-  private final boolean takesTurns;
-
   private final Consumer<Notification> onNotification;
 
   /** The newest exchange, while it has more to write. */
@@ -41,10 +43,15 @@ public final class Pipeline {
 
   private @Nullable Exchange unansweredBegin;
 
-  /** A request that needs a quiet line, while a result ahead of it could still start a detour. */
+  /** The newest exchange, while it is open whether another will follow it before a Sync. */
+  private @Nullable Exchange syncOwedTo;
+
+  /**
+   * A request that must avoid a deferred type lookup, while a result ahead of it could start one.
+   */
   private @Nullable Request parked;
 
-  private @Nullable Detour detour;
+  private @Nullable DeferredTypeLookup lookupBehind;
 
   /** The server's last error, until the ReadyForQuery that ends its segment. */
   private @Nullable Map<Character, String> error;
@@ -64,13 +71,12 @@ public final class Pipeline {
       TypeSettings types,
       SchemaVersion schema,
       @Nullable Pooler pooler,
-      boolean takesTurns,
       Consumer<Notification> onNotification) {
     this.pooler = pooler;
-    this.takesTurns = takesTurns;
+
     this.out = out;
     this.backend = new Backend(statementCacheSize, types, schema, pooler);
-    exchanges = new Exchanges(backend, inFlight, pooler);
+    exchanges = new Exchanges(backend, inFlight);
     this.onNotification = onNotification;
   }
 
@@ -84,13 +90,12 @@ public final class Pipeline {
   }
 
   private boolean takesRequests() {
-    return writer == null && !fenced && error == null && detour == null;
+    return writer == null && !fenced && error == null && lookupBehind == null;
   }
 
   /** Whether the next move is the server's. */
   public boolean awaitsServer() {
-    return !inFlight.isEmpty()
-        && !(writer instanceof CopyInExchange copy && copy.isCopying() && out.size() == 0);
+    return !inFlight.isEmpty() && !(writer != null && writer.awaitsClient() && out.size() == 0);
   }
 
   public InFlight inFlight() {
@@ -113,48 +118,50 @@ public final class Pipeline {
 
   /** Encodes a request. It never settles during this call. */
   public void send(Request request) {
-    if (request.scope() != Scope.TRANSACTION && !endsQuietTransaction(request)) {
+    parked = request; // if anything here throws, failAll finds it there
+    if (!joinsSegment(request)) {
       unansweredBegin = null;
       closeSegment();
     }
     backend.invalidator.checkSchemaVersion();
+    backend.writePortalCloses(out);
     if (!segmentOpen) {
       backend.statements.writeCloses(out);
+      if (!mayBeInTransaction
+          && request.form() != Request.Form.RESET
+          && backend.numbers.raisesForSession()) {
+        start(new FloatDigitsExchange(backend, false));
+      }
     }
-    parked = request; // if making its exchange throws, failAll finds it there
-    Exchange raise = mayBeInTransaction ? null : backend.numbers.betweenTransactions();
-    if (raise != null) {
-      start(raise);
-    }
-    Exchange localRaise = backend.numbers.preludeTo(request);
+    List<Exchange> preludes = exchanges.preludesTo(request, !segmentOpen);
     Exchange exchange =
-        exchanges.of(request, segmentOpen || localRaise != null, mayBeInTransaction);
+        exchanges.of(request, segmentOpen || !preludes.isEmpty(), mayBeInTransaction);
     boolean changesMoney = exchange.sql.has(Effect.CHANGES_MONEY_FORMAT);
-    if ((exchange.needsQuietLine() || changesMoney) && inFlight.mayBringNewTypes()) {
+    if ((exchange.mustAvoidTypeLookup() || changesMoney) && inFlight.mayBringNewTypes()) {
       return;
     }
-    parked = null;
     if (request.scope() == Scope.BEGIN) {
       unansweredBegin = exchange;
     }
     mayBeInTransaction |= !exchange.isQuery();
     backend.onSent(exchange.sql);
-    Exchange prelude = exchanges.preludeTo(request);
-    if (prelude != null) {
-      start(prelude);
+    for (int i = 0; i < preludes.size(); i++) {
+      start(preludes.get(i));
     }
-    if (localRaise != null) {
-      start(localRaise);
-    }
-    // Behind a pooler it must be known whether a transaction is open, which only a query cannot
-    // change.
-    boolean holdsPooler =
-        pooler != null && request.scope() == Scope.ALONE && (takesTurns || !exchange.isQuery());
-    fenced = exchange.isFence() || holdsPooler;
+    fenced = exchange.isFence() || (pooler != null && pooler.fences(request));
     start(exchange);
     if (backend.numbers.onSent(exchange.sql)) {
       backend.statements.evictGuarded();
     }
+  }
+
+  private boolean joinsSegment(Request request) {
+    if (request.form() == Request.Form.RESET) {
+      return syncOwedTo != null;
+    } else if (request.scope() == Scope.SHARED) {
+      return syncOwedTo != null && syncOwedTo.request.scope() == Scope.SHARED;
+    }
+    return request.scope() == Scope.TRANSACTION || endsQuietTransaction(request);
   }
 
   /**
@@ -173,6 +180,10 @@ public final class Pipeline {
       throw new IllegalStateException("A request was sent in the middle of another");
     }
     inFlight.add(exchange);
+    if (exchange.request == parked) {
+      parked = null;
+    }
+    syncOwedTo = null;
     segmentOpen = true;
     writer = exchange;
     write();
@@ -181,9 +192,9 @@ public final class Pipeline {
   /** Goes on with a request that was waiting for room or for a reply. */
   public void resumeWriting() {
     write();
-    if (detour != null && writer == null) {
+    if (lookupBehind != null && writer == null) {
       closeSegment();
-      detour.write(out, syncsInFlight, takesTurns);
+      lookupBehind.write(out, syncsInFlight, pooler != null && pooler.takesTurns());
     }
     Request waiting = parked;
     if (waiting != null && takesRequests() && !inFlight.mayBringNewTypes()) {
@@ -197,28 +208,40 @@ public final class Pipeline {
       return;
     }
     writer = null;
-    flushOwed =
-        exchange == unansweredBegin
-            || exchange instanceof SettingsExchange
-            || (exchange instanceof FloatDigitsExchange raise && raise.isLocal);
+    flushOwed = exchange == unansweredBegin || exchange.isPrelude();
     if (flushOwed) {
       return;
     } else if (unansweredBegin != null) {
       Frontend.flush(out);
-      return;
+    } else if (mayBeFollowed(exchange)) {
+      syncOwedTo = exchange;
+    } else {
+      sync(exchange);
     }
-    if (!exchange.synced) {
+  }
+
+  private static boolean mayBeFollowed(Exchange exchange) {
+    Request request = exchange.request;
+    return !exchange.synced
+        && (request.scope() == Scope.END
+            || (CompoundExchange.commitsItself(request) && !request.isLikelyToFail()));
+  }
+
+  private void sync(Exchange last) {
+    if (!last.synced) {
       Frontend.sync(out);
-      exchange.synced = true;
+      last.synced = true;
     }
+    syncOwedTo = null;
     segmentOpen = false;
     syncsInFlight++;
   }
 
   /** To be called when there is nothing else to say, before the socket is written. */
   public void finishWriting() {
-    if (inFlight.isEmpty()) {
-      closeSegment(); // so that the server sees that it is idle in a transaction
+    if (syncOwedTo != null || inFlight.isEmpty()) {
+      closeSegment(); // in the second case, so that the server sees that it is idle in a
+      // transaction
     } else if (flushOwed) {
       flushOwed = false;
       Frontend.flush(out);
@@ -226,24 +249,29 @@ public final class Pipeline {
   }
 
   private void closeSegment() {
-    if (segmentOpen) {
+    if (syncOwedTo != null) {
+      sync(syncOwedTo);
+    } else if (segmentOpen) {
       unansweredBegin = null;
-      start(new SyncExchange());
+      start(new DriverExchange(DriverExchange.NO_REQUEST, backend));
     }
   }
 
-  /** Where the next message is: among those that a detour has let go of, or else the socket's. */
+  /**
+   * Where the next message is: among those that a deferred lookup has let go of, or else the
+   * socket's.
+   */
   public MessageReader source(MessageReader socket) {
-    if (detour == null) {
+    if (lookupBehind == null) {
       return socket;
-    } else if (detour.isHolding()) {
+    } else if (lookupBehind.isHolding()) {
       resumeWriting();
     }
-    if (detour.isOver()) {
-      detour = null;
+    if (lookupBehind.isOver()) {
+      lookupBehind = null;
       return socket;
     }
-    return detour.isHolding() || detour.held.size() == 0 ? socket : detour.held;
+    return lookupBehind.isHolding() || lookupBehind.held.size() == 0 ? socket : lookupBehind.held;
   }
 
   /**
@@ -252,7 +280,7 @@ public final class Pipeline {
    * @throws RuntimeException if the connection cannot go on
    */
   public boolean receive(MessageReader in) {
-    if (detour != null && in != detour.held && detour.take(in)) {
+    if (lookupBehind != null && in != lookupBehind.held && lookupBehind.take(in)) {
       return true;
     }
     Description description =
@@ -275,7 +303,7 @@ public final class Pipeline {
       case 'T' -> onRowDescription(inFlight.oldest(in), in);
       case 't' -> inFlight.oldest(in).onParameterTypes(in);
       case 'n' -> inFlight.oldest(in).onColumns(Columns.NONE);
-      case 'E' -> onError(Failures.readFields(in));
+      case 'E' -> onError(in.fields());
       case 'G', 'H' -> inFlight.oldest(in).onCopy(in.type() == 'G', out);
       case 'S' -> backend.onParameterStatus(in);
       case 'N' -> onNotice(in);
@@ -289,10 +317,11 @@ public final class Pipeline {
 
   private void onRowDescription(Exchange exchange, MessageReader in) {
     Columns columns = Columns.read(in);
-    boolean canDetour = detour == null && (writer == null || !writer.needsQuietLine());
-    if (canDetour && backend.lookUp(columns) != null) {
-      detour = new Detour(backend);
-      detour.take(in);
+    boolean canLookUpBehind =
+        lookupBehind == null && (writer == null || !writer.mustAvoidTypeLookup());
+    if (canLookUpBehind && backend.lookUp(columns) != null) {
+      lookupBehind = new DeferredTypeLookup(backend);
+      lookupBehind.take(in);
     } else {
       exchange.onColumns(backend.catalogue.resolve(columns));
     }
@@ -310,6 +339,8 @@ public final class Pipeline {
       inFlight.remove();
       if (exchange == unansweredBegin) {
         unansweredBegin = null;
+      } else if (exchange.request.scope() != Scope.TRANSACTION && !exchange.isInternal()) {
+        backend.invalidator.onPossibleCommit(false);
       }
       exchange.request.onSuccess();
     }
@@ -318,7 +349,7 @@ public final class Pipeline {
   private void onNotice(MessageReader in) {
     Exchange exchange = inFlight.peek();
     if (exchange != null) {
-      exchange.request.onNotice(Failures.readFields(in));
+      exchange.request.onNotice(in.fields());
     }
   }
 
@@ -354,32 +385,43 @@ public final class Pipeline {
     Map<Character, String> cause = error;
     error = null;
     syncsInFlight--;
-    retireOldest();
     Exchange cleanUp = exchange.cleanUp();
+    retireOldest();
     if (cleanUp != null) {
       fenced = true;
       start(cleanUp);
     } else if (exchange.failure == null) {
       exchange.request.onSuccess();
-    } else if (exchange.isStale()
-        && !exchange.overdue
-        && inFlight.isEmpty()
-        && parked == null
-        && !mayBeInTransaction) {
-      // It did not run, and nothing has overtaken it.
-      send(exchange.request);
+
     } else if (exchange.isStale()) {
       exchange.request.onStale(exchange.failure);
     } else {
       exchange.request.onFailure(exchange.failure);
     }
-    boolean beginFailed = exchange.request.scope() == Scope.BEGIN;
-    while (cause != null && !exchange.synced) {
-      exchange = retireOldest();
-      exchange.onDropped(Failures.fromServer(cause, exchange.request.sql(), ""));
+    if (cause != null) {
+      dropRestOfSegment(exchange, cause);
+    }
+  }
+
+  private void dropRestOfSegment(Exchange failed, Map<Character, String> cause) {
+    // The failure of a shared query's prelude is its own, and not a neighbour's.
+    boolean isOwn = failed.isPrelude();
+    for (Exchange exchange = failed; !exchange.synced; ) {
+      exchange = Objects.requireNonNull(inFlight.peek());
+      PenstockException reason = Failures.fromServer(cause, exchange.request.sql(), "");
+      retireOldest();
+      if (isOwn && exchange.request.scope() == Scope.SHARED) {
+        exchange.forgetUnconfirmed();
+        exchange.request.onFailure(reason);
+      } else {
+        exchange.onDropped(reason);
+      }
+      isOwn &= exchange.isPrelude();
     }
     Request waiting = parked;
-    if (cause != null && beginFailed && waiting != null && waiting.scope() == Scope.TRANSACTION) {
+    if (failed.request.scope() == Scope.BEGIN
+        && waiting != null
+        && waiting.scope() == Scope.TRANSACTION) {
       parked = null;
       waiting.onDropped(Failures.fromServer(cause, waiting.sql(), ""));
     }
@@ -405,19 +447,32 @@ public final class Pipeline {
     }
   }
 
-  /** Fails all that is in flight, any of which may have run. */
+  /** Fails all that is in flight. If memory runs out, it can be called again for the rest. */
   public void failAll(PenstockException loss) {
     writer = null;
-    while (!inFlight.isEmpty()) {
-      Exchange exchange = inFlight.remove();
+    // Replies come in order, so a backend that said why it quit had started nothing later. A pooler
+    // reports its own troubles in class 08, while the backend works on.
+    boolean backendQuit =
+        loss.getSeverity() != null && !String.valueOf(loss.getSqlState()).startsWith("08");
+    boolean isOldest = true;
+    for (Exchange exchange = inFlight.peek(); exchange != null; exchange = inFlight.peek()) {
       backend.invalidator.onRun(exchange.sql);
       backend.invalidator.onPossibleCommit(true);
-      exchange.request.onFailure(Failures.asUncertain(loss, exchange.request.sql()));
+      boolean mayHaveRun = isOldest || !backendQuit || exchange.request.scope() != Scope.SHARED;
+      PenstockException failure = Failures.copy(loss, exchange.request.sql(), mayHaveRun);
+      inFlight.remove();
+      isOldest = false;
+      if (mayHaveRun) {
+        exchange.request.onFailure(failure);
+      } else {
+        exchange.request.onDropped(failure);
+      }
     }
     Request unsent = parked;
-    parked = null;
     if (unsent != null) {
-      unsent.onFailure(Failures.asCertain(loss, unsent.sql()));
+      PenstockException failure = Failures.asCertain(loss, unsent.sql());
+      parked = null;
+      unsent.onFailure(failure);
     }
   }
 }

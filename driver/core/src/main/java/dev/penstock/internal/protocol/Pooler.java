@@ -1,6 +1,7 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.sql.Statement;
@@ -13,17 +14,33 @@ import org.jspecify.annotations.Nullable;
  * A pooler such as PgBouncer, which may give each transaction another server process.
  *
  * @param settings what would otherwise be set at login, and so is set in each transaction
+ * @param takesTurns whether each transaction must wait for the one before. A PgBouncer too old for
+ *     prepared statements can give its server away while it holds the first half of the next.
  */
-public record Pooler(Map<String, String> settings) {
+public record Pooler(Map<String, String> settings, boolean takesTurns) {
+  /**
+   * Whether nothing may be sent behind a request until it is answered. It must always be known
+   * whether a transaction is open, which only a query cannot change.
+   */
+  boolean fences(Request request) {
+    return request.scope() != Request.Scope.BEGIN
+        && request.scope() != Request.Scope.TRANSACTION
+        && (takesTurns || !request.scanned().isQuery());
+  }
 
-  /** Why SQL other than a plain query must not be sent, if it must not. */
+  /** Why SQL must not be sent, if it must not. */
   @Nullable PenstockException refusal(Sql scanned, boolean inTransaction) {
+    if (scanned.isQuery() && !scanned.has(Effect.NEEDS_SESSION)) {
+      return null;
+    }
     String sql = scanned.text();
     for (Iterator<Statement> each = scanned.statements().iterator(); each.hasNext(); ) {
       Statement statement = each.next();
       String verb = statement.verb().toUpperCase(Locale.ROOT);
       if (statement.has(Effect.NEEDS_SESSION)) {
-        return refused(verb, sql);
+        return refused(
+            scanned.isQuery() ? "A lock, setting or table that outlasts its transaction" : verb,
+            sql);
       }
       // Several statements in one text share a block, in which a procedure cannot commit.
       boolean losesSettings =

@@ -39,7 +39,8 @@ final class PoolerNaming {
       }
     }
     inferred.remove(key);
-    return outdated.contains(key.sql()) || !schema.mayShare(key.sql()) ? null : types;
+    // After DDL, any statement that PgBouncer holds may name what is now hidden.
+    return outdated.contains(key.sql()) || schema.hasSeenDdl() ? null : types;
   }
 
   void onInferred(StatementCache.Key key, int[] types) {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.protocol;
 
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.wire.ProtocolViolation;
 import dev.penstock.internal.wire.WireBuffer;
 

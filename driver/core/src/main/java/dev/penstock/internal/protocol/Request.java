@@ -3,6 +3,8 @@ package dev.penstock.internal.protocol;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.CommandTag;
+import dev.penstock.internal.sql.LocalSettings;
 import dev.penstock.internal.sql.Sql;
 import java.time.Duration;
 import java.util.Map;
@@ -17,6 +19,9 @@ public interface Request {
   /** How long after its timeout a request that was sent is given up on. */
   Duration GRACE = Duration.ofSeconds(1);
 
+  /** How long a query may run while others wait behind it. */
+  Duration SLICE = Duration.ofMillis(30);
+
   /** How the SQL is run. */
   enum Form {
     /** One statement, once. */
@@ -25,12 +30,14 @@ public interface Request {
     BATCH,
     /** More rows of a statement's {@link #portal}. */
     FETCH,
-    /** A COPY from the client. The request is a {@link CopyIn}. */
+    /** A COPY from the client, which {@link #source} feeds. */
     COPY_IN,
     /** A COPY to the client. */
     COPY_OUT,
     /** Any number of statements without parameters. */
-    SCRIPT
+    SCRIPT,
+    /** Wipes all that earlier requests may have left on the session. It has no SQL of its own. */
+    RESET
   }
 
   /** What the request shares its fate with. */
@@ -40,14 +47,24 @@ public interface Request {
     /** It opens a transaction block. */
     BEGIN,
     /** It must run inside the block that the last BEGIN opened, or not at all. */
-    TRANSACTION
+    TRANSACTION,
+    /** It ends that block. A reset may follow in its segment. */
+    END,
+    /**
+     * A query that commits by itself before any Sync, so that a reset may follow in its segment.
+     */
+    SELF_COMMITTING,
+    /**
+     * Like {@link #SELF_COMMITTING}, but other callers' queries may follow too, and it is stopped
+     * if it outruns {@link #SLICE}. If it fails, those behind it in the segment are dropped.
+     */
+    SHARED
   }
 
-  String sql();
+  Sql scanned();
 
-  /** What a scan of {@link #sql} finds. */
-  default Sql scanned() {
-    return Sql.of(sql());
+  default String sql() {
+    return scanned().text();
   }
 
   /** Whether the application gave this parameter, which then must have a placeholder. */
@@ -63,9 +80,24 @@ public interface Request {
     return Scope.ALONE;
   }
 
-  /** Whether the server is to refuse its writes, if it stands alone. */
-  default boolean isReadOnly() {
+  /** The settings that it runs under. They are applied with it if it starts a transaction. */
+  default LocalSettings settings() {
+    return LocalSettings.NONE;
+  }
+
+  /** Whether {@link #settings} are in force already. */
+  default boolean hasItsSettings() {
     return false;
+  }
+
+  /** Whether a shared query is to end its segment, so that its failure would drop no other. */
+  default boolean isLikelyToFail() {
+    return false;
+  }
+
+  /** What feeds a COPY from the client. */
+  default @Nullable CopyIn source() {
+    return null;
   }
 
   /** How many sets of parameters a batch has: at least one. */
@@ -132,7 +164,7 @@ public interface Request {
     onFailure(failure);
   }
 
-  /** The server ignored the request because one before it in the same transaction failed. */
+  /** The server never started it, because one before it in the same segment failed. */
   default void onDropped(PenstockException cause) {
     onFailure(cause);
   }

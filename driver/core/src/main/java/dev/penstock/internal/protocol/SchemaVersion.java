@@ -1,7 +1,5 @@
 package dev.penstock.internal.protocol;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -10,22 +8,17 @@ import java.util.concurrent.atomic.AtomicLong;
  * Thread-safe.
  */
 public final class SchemaVersion {
-  /** Past this many texts, no more are named behind a pooler. */
-  private static final int MOST_SHARED_TEXTS = 10_000;
 
   private final AtomicLong version = new AtomicLong();
-  private final AtomicLong ddlCommits = new AtomicLong();
+  private volatile boolean hasSeenDdl;
 
-  /** For each text named behind a pooler, the count of DDL commits when it first was. */
-  private final Map<String, Long> sharedSince = new ConcurrentHashMap<>();
-
-  long current() {
+  public long current() {
     return version.get();
   }
 
   /** DDL that was sent through the pool has committed, or may have. */
   void onDdl() {
-    ddlCommits.incrementAndGet();
+    hasSeenDdl = true;
     version.incrementAndGet();
   }
 
@@ -34,12 +27,8 @@ public final class SchemaVersion {
     version.incrementAndGet();
   }
 
-  /** Whether a pooler can hold no statement of this text from before the pool's own DDL. */
-  boolean mayShare(String text) {
-    Long now = ddlCommits.get();
-    if (sharedSince.size() < MOST_SHARED_TEXTS) {
-      sharedSince.putIfAbsent(text, now);
-    }
-    return now.equals(sharedSince.get(text));
+  /** Whether any DDL has been sent through the pool. */
+  boolean hasSeenDdl() {
+    return hasSeenDdl;
   }
 }

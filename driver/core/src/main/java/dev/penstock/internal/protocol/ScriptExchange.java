@@ -1,6 +1,8 @@
 package dev.penstock.internal.protocol;
 
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -39,7 +41,7 @@ final class ScriptExchange extends Exchange {
   }
 
   @Override
-  boolean needsQuietLine() {
+  boolean mustAvoidTypeLookup() {
     return joinsSegment;
   }
 

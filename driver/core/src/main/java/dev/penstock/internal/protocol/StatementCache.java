@@ -24,19 +24,21 @@ final class StatementCache {
    * A record's own equals and hashCode would slow a JVM's first query.
    *
    * @param sessionAltered whether the session had its own search path, role or temporary objects
+   * @param parsingKey that of the request's own settings
    */
-  record Key(String sql, int typesHash, boolean sessionAltered) {
+  record Key(String sql, int typesHash, boolean sessionAltered, String parsingKey) {
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Key key
           && key.typesHash == typesHash
           && key.sessionAltered == sessionAltered
-          && key.sql.equals(sql);
+          && key.sql.equals(sql)
+          && key.parsingKey.equals(parsingKey);
     }
 
     @Override
     public int hashCode() {
-      return 31 * sql.hashCode() + typesHash;
+      return 31 * (sql.hashCode() + parsingKey.hashCode()) + typesHash;
     }
   }
 
@@ -114,13 +116,18 @@ final class StatementCache {
         && !sql.has(Effect.CHANGES_SCHEMA);
   }
 
-  private Key key(String sql, Parameters parameters) {
-    return new Key(sql, parameters.typesHash(), sessionAltered);
+  boolean isEnabled() {
+    return capacity > 0;
+  }
+
+  private Key key(Request request, Parameters parameters) {
+    return new Key(
+        request.sql(), parameters.typesHash(), sessionAltered, request.settings().parsingKey());
   }
 
   /** The confirmed statement for this SQL and these types, if there is one. */
-  @Nullable Entry find(String sql, Parameters parameters) {
-    Entry entry = entries.get(key(sql, parameters));
+  @Nullable Entry find(Request request, Parameters parameters) {
+    Entry entry = entries.get(key(request, parameters));
     return entry != null
             && entry.columns != null
             && parameters.hasTypes(entry.types)
@@ -133,9 +140,11 @@ final class StatementCache {
    * Names a statement that is about to be parsed. Returns null while an earlier Parse of it is
    * unanswered: if that one failed, it would take every user of the name with it.
    */
-  @Nullable Entry add(String sql, Parameters parameters) {
-    Key key = key(sql, parameters);
-    if (capacity == 0 || entries.containsKey(key) || (pooler != null && sessionAltered)) {
+  @Nullable Entry add(Request request, Parameters parameters) {
+    Key key = key(request, parameters);
+    if (capacity == 0
+        || entries.containsKey(key)
+        || (pooler != null && (sessionAltered || !key.parsingKey.isEmpty()))) {
       return null;
     }
     int[] declared = pooler == null ? parameters.oids() : pooler.typesToDeclare(key, parameters);
@@ -158,9 +167,9 @@ final class StatementCache {
   }
 
   /** The server has described a statement that could have had a name, but went without. */
-  void onUnnamed(String sql, Parameters parameters, int[] types) {
+  void onUnnamed(Request request, Parameters parameters, int[] types) {
     if (pooler != null && capacity > 0 && !sessionAltered) {
-      pooler.onInferred(key(sql, parameters), types);
+      pooler.onInferred(key(request, parameters), types);
     }
   }
 

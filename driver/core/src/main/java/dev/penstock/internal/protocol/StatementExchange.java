@@ -2,10 +2,12 @@ package dev.penstock.internal.protocol;
 
 import dev.penstock.internal.catalogue.StaleTypeGuard;
 import dev.penstock.internal.codec.PgType;
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.ParameterAdvice;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.mapping.TypeInference;
+import dev.penstock.internal.sql.CommandTag;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -40,7 +42,7 @@ final class StatementExchange extends Exchange {
     this.backend = backend;
     parameters = TypeInference.apply(sql, request.parameters(0));
     values = parameters;
-    entry = backend.statements.find(request.sql(), parameters);
+    entry = backend.statements.find(request, parameters);
     if (entry != null && parameters.isDeferred()) {
       bindToCachedTypes(entry);
     }
@@ -98,7 +100,7 @@ final class StatementExchange extends Exchange {
   private void parse(WireBuffer out) {
     parsed = true;
     if (StatementCache.isCacheable(sql)) {
-      entry = backend.statements.add(request.sql(), parameters);
+      entry = backend.statements.add(request, parameters);
     }
     int[] types = entry == null ? parameters.oids() : entry.declaredTypes;
     if (describesFirst()) {
@@ -116,7 +118,9 @@ final class StatementExchange extends Exchange {
   private boolean describesFirst() {
     return parameters.isDeferred()
         || request.describesFirst()
-        || (backend.needsBinary() && request.scope() != Request.Scope.BEGIN);
+        || (backend.needsBinary(sql)
+            && request.scope() != Request.Scope.BEGIN
+            && request.scope() != Request.Scope.END);
   }
 
   private void onDescribed(Description done) {
@@ -168,13 +172,15 @@ final class StatementExchange extends Exchange {
   }
 
   @Override
-  boolean needsQuietLine() {
+  boolean mustAvoidTypeLookup() {
     return cached ? request.describesFirst() : isCopy() || describesFirst();
   }
 
   @Override
   boolean mayBringNewTypes() {
-    return columns == null && request.scope() != Request.Scope.BEGIN;
+    return columns == null
+        && request.scope() != Request.Scope.BEGIN
+        && request.scope() != Request.Scope.END;
   }
 
   @Override
@@ -203,7 +209,7 @@ final class StatementExchange extends Exchange {
     } else if (entry != null) {
       entry.onParameterTypes(oids);
     } else if (StatementCache.isCacheable(sql)) {
-      backend.statements.onUnnamed(request.sql(), parameters, oids);
+      backend.statements.onUnnamed(request, parameters, oids);
     }
   }
 

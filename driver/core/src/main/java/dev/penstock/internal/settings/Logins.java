@@ -2,8 +2,8 @@ package dev.penstock.internal.settings;
 
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.Passwords;
-import dev.penstock.internal.protocol.LoginRules;
-import dev.penstock.internal.protocol.Password;
+import dev.penstock.internal.protocol.auth.LoginRules;
+import dev.penstock.internal.protocol.auth.Password;
 import dev.penstock.internal.wire.Unicode;
 import java.util.Collections;
 import java.util.HashSet;

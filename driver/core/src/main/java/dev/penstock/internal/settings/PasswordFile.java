@@ -2,7 +2,7 @@ package dev.penstock.internal.settings;
 
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.Passwords;
-import dev.penstock.internal.protocol.Password;
+import dev.penstock.internal.protocol.auth.Password;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

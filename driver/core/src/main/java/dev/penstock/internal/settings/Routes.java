@@ -1,6 +1,6 @@
 package dev.penstock.internal.settings;
 
-import dev.penstock.internal.net.Durations;
+import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.net.Host;
 import dev.penstock.internal.net.HostKind;
 import dev.penstock.internal.net.Route;
@@ -31,12 +31,12 @@ final class Routes {
         connectTimeout,
         cancelTimeout(options.nonEmpty(Option.CANCEL_SIGNAL_TIMEOUT)),
         new TcpOptions(
-            count(options, Option.SEND_BUFFER_SIZE),
-            count(options, Option.RECEIVE_BUFFER_SIZE),
+            count(options, Option.SEND_BUFFER_SIZE, 0),
+            count(options, Option.RECEIVE_BUFFER_SIZE, 0),
             options.flag(Option.KEEPALIVES, true),
-            count(options, Option.KEEPALIVES_IDLE),
-            count(options, Option.KEEPALIVES_INTERVAL),
-            count(options, Option.KEEPALIVES_COUNT)));
+            count(options, Option.KEEPALIVES_IDLE, 60),
+            count(options, Option.KEEPALIVES_INTERVAL, 10),
+            count(options, Option.KEEPALIVES_COUNT, 6)));
   }
 
   private static List<Host> hosts(Options options, boolean jdbc) {
@@ -129,8 +129,8 @@ final class Routes {
     return limit.isZero() ? Durations.FOREVER : limit;
   }
 
-  private static int count(Options options, Option key) {
+  private static int count(Options options, Option key, int otherwise) {
     Given option = options.nonEmpty(key);
-    return option == null ? 0 : Math.max(0, option.integer());
+    return option == null ? otherwise : Math.max(0, option.integer());
   }
 }

@@ -33,7 +33,7 @@ final class ServerSettings {
   }
 
   /** Takes out all that a transaction pooler must be told anew in each transaction. */
-  Pooler takeForPooler() {
+  Pooler takeForPooler(boolean takesTurns) {
     String options = settings.remove("options");
     if (options != null) {
       Map<String, String> stronger = Map.copyOf(settings);
@@ -43,7 +43,7 @@ final class ServerSettings {
     Map<String, String> local = new HashMap<>(settings);
     local.keySet().removeAll(POOLER_TRACKS);
     settings.keySet().retainAll(POOLER_TRACKS);
-    return new Pooler(Map.copyOf(local));
+    return new Pooler(Map.copyOf(local), takesTurns);
   }
 
   /** Reads them as the server would: -c name=value, -cname=value or --name=value. */

@@ -1,13 +1,14 @@
 package dev.penstock.internal.settings;
 
+import dev.penstock.api.ServerAddress;
 import dev.penstock.api.StatementObserver;
 import dev.penstock.config.PenstockSessionProperty;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.net.ConnectionSettings;
 import dev.penstock.internal.net.Credentials;
 import dev.penstock.internal.net.Passwords;
-import dev.penstock.internal.protocol.Password;
 import dev.penstock.internal.protocol.Pooler;
+import dev.penstock.internal.protocol.auth.Password;
 import dev.penstock.type.JsonCodec;
 import dev.penstock.type.TypeCodec;
 import java.nio.file.Path;
@@ -78,8 +79,10 @@ public final class SessionSettings {
     ServerSettings server = serverSettings();
     Pooler pooler = null;
     if (options.flag(Option.TRANSACTION_POOLING, false)) {
-      pooler = server.takeForPooler();
       values.putIfAbsent(PenstockSessionProperty.STATEMENT_CACHE_SIZE, 0);
+      pooler =
+          server.takeForPooler(
+              get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class) == 0);
     }
     String named = text(AdbaSessionProperty.USER);
     String user = named.isEmpty() ? System.getProperty("user.name") : named;
@@ -97,7 +100,7 @@ public final class SessionSettings {
         networkTimeout(),
         1000L * get(PenstockSessionProperty.SPIN_MICROS, Integer.class),
         get(PenstockSessionProperty.STATEMENT_CACHE_SIZE, Integer.class),
-        types());
+        typeSettings());
   }
 
   private ServerSettings serverSettings() {
@@ -145,7 +148,7 @@ public final class SessionSettings {
         : new PasswordFile(file, options.text(Option.DBNAME, user), user);
   }
 
-  private TypeSettings types() {
+  private TypeSettings typeSettings() {
     List<?> codecs = get(PenstockSessionProperty.TYPE_CODECS, List.class);
     return TypeSettings.of(
         get(PenstockSessionProperty.BINARY_TRANSFER_ENABLE, String.class),
@@ -172,6 +175,20 @@ public final class SessionSettings {
 
   public ConnectionSettings connection() {
     return connection;
+  }
+
+  public TypeSettings types() {
+    return connection.types();
+  }
+
+  public ServerAddress address() {
+    return connection.address();
+  }
+
+  /** The servers and the database, and never the password. */
+  @Override
+  public String toString() {
+    return connection.toString();
   }
 
   /** The DataSource's properties that the URL sets. */

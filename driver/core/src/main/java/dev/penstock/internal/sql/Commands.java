@@ -12,8 +12,8 @@ import static dev.penstock.internal.sql.Effect.DEALLOCATES_ALL;
 import static dev.penstock.internal.sql.Effect.ENDS_PREPARED;
 import static dev.penstock.internal.sql.Effect.ENDS_TRANSACTION;
 import static dev.penstock.internal.sql.Effect.ESCAPES_ROLLBACK;
-import static dev.penstock.internal.sql.Effect.LEAVES_STATE;
 import static dev.penstock.internal.sql.Effect.NEEDS_SESSION;
+import static dev.penstock.internal.sql.Effect.READS_LAST_NUMBER;
 import static dev.penstock.internal.sql.Effect.RESETS_SESSION;
 import static dev.penstock.internal.sql.Effect.RESETS_SETTINGS;
 import static dev.penstock.internal.sql.Effect.ROLLS_BACK_TO_SAVEPOINT;
@@ -33,11 +33,11 @@ final class Commands {
   static final String STRING = "'";
 
   /** What a temporary object does to its connection. */
-  static final Set<Effect> TEMPORARY = Set.of(WRITES, CHANGES_PARSING, LEAVES_STATE);
+  static final Set<Effect> TEMPORARY = Set.of(WRITES, CHANGES_PARSING);
 
   /** For a setting whose name the text does not show. */
   static final Set<Effect> UNKNOWN_SETTING =
-      Set.of(LEAVES_STATE, CHANGES_TEXT_FORMAT, CHANGES_MONEY_FORMAT, CHANGES_FLOAT_DIGITS);
+      Set.of(CHANGES_PARSING, CHANGES_TEXT_FORMAT, CHANGES_MONEY_FORMAT, CHANGES_FLOAT_DIGITS);
 
   /** Objects that live in files or on other servers, so that their DDL is not atomic. */
   private static final Set<String> OUTSIDE_TRANSACTIONS =
@@ -60,14 +60,12 @@ final class Commands {
       case "begin", "start" -> Set.of(BEGINS_TRANSACTION);
       case "commit", "end", "rollback", "abort" -> ofTransactionEnd(head);
       case "prepare" ->
-          preparesTransaction(head)
-              ? Set.of(ENDS_TRANSACTION)
-              : Set.of(LEAVES_STATE, NEEDS_SESSION);
+          preparesTransaction(head) ? Set.of(ENDS_TRANSACTION) : Set.of(NEEDS_SESSION);
       case "declare" ->
           Collections.indexOfSubList(head, List.of("cursor", "with", "hold")) > 0
-              ? Set.of(LEAVES_STATE, NEEDS_SESSION)
+              ? Set.of(NEEDS_SESSION)
               : Set.of();
-      case "listen" -> Set.of(LEAVES_STATE, NEEDS_SESSION);
+      case "listen" -> Set.of(NEEDS_SESSION);
       case "unlisten" -> Set.of();
       case "set", "reset" -> ofSet(head);
       case "deallocate" -> head.contains("all") ? Set.of(DEALLOCATES_ALL) : Set.of();
@@ -79,13 +77,14 @@ final class Commands {
           Set.of(
               WRITES,
               COMMITS_ITSELF,
-              LEAVES_STATE,
               CHANGES_PARSING,
               CHANGES_TEXT_FORMAT,
               CHANGES_MONEY_FORMAT,
               CHANGES_FLOAT_DIGITS);
-      // CALL, VACUUM, REINDEX, and whatever a later PostgreSQL adds
-      default -> Set.of(WRITES, COMMITS_ITSELF, LEAVES_STATE);
+      case "call" ->
+          Set.of(WRITES, COMMITS_ITSELF, CHANGES_PARSING); // it may make a temporary table
+      // VACUUM, REINDEX, and whatever a later PostgreSQL adds
+      default -> Set.of(WRITES, COMMITS_ITSELF);
     };
   }
 
@@ -104,14 +103,26 @@ final class Commands {
     return at(head, 1).equals("transaction") && at(head, 2).equals(STRING);
   }
 
+  static boolean createsTemporary(List<String> head) {
+    return at(head, 0).equals("create") && Set.of("temp", "temporary").contains(kindOfObject(head));
+  }
+
+  /** The word that follows CREATE [OR REPLACE] [GLOBAL | LOCAL], ALTER or DROP. */
+  private static String kindOfObject(List<String> head) {
+    int object = at(head, 1).equals("or") ? 3 : 1;
+    return at(
+        head,
+        at(head, object).equals("global") || at(head, object).equals("local")
+            ? object + 1
+            : object);
+  }
+
   private static Set<Effect> ofDefinition(List<String> head) {
-    int object = at(head, 1).equals("or") ? 3 : 1; // CREATE OR REPLACE
-    object += at(head, object).equals("global") || at(head, object).equals("local") ? 1 : 0;
-    return switch (at(head, object)) {
+    return switch (kindOfObject(head)) {
       case "temp", "temporary" -> TEMPORARY;
       case "index", "unique" -> Set.of(WRITES); // no statement names an index to read it
       default ->
-          OUTSIDE_TRANSACTIONS.contains(at(head, object))
+          OUTSIDE_TRANSACTIONS.contains(kindOfObject(head))
               ? Set.of(WRITES, COMMITS_ITSELF)
               : Set.of(WRITES, CHANGES_SCHEMA);
     };
@@ -144,7 +155,7 @@ final class Commands {
 
   /** The effects of changing a setting, by its own name or the one that SET has for it. */
   static Set<Effect> ofSetting(String name) {
-    Set<Effect> effects = EnumSet.of(LEAVES_STATE);
+    Set<Effect> effects = EnumSet.noneOf(Effect.class);
     effects.addAll(
         switch (Lexer.lowerCase(name)) {
           case "all" -> Set.of(RESETS_SESSION, RESETS_SETTINGS, CHANGES_TEXT_FORMAT);
@@ -168,11 +179,19 @@ final class Commands {
           "pg_advisory_lock_shared",
           "pg_try_advisory_lock",
           "pg_try_advisory_lock_shared",
+          "pg_advisory_unlock",
+          "pg_advisory_unlock_shared",
           "setseed" ->
-          Set.of(LEAVES_STATE);
+          Set.of(NEEDS_SESSION);
+      case "currval", "lastval" -> Set.of(READS_LAST_NUMBER);
       case "setval", "lo_export", "pg_terminate_backend", "pg_cancel_backend" ->
           Set.of(ESCAPES_ROLLBACK);
-      default -> name.startsWith("dblink") ? Set.of(LEAVES_STATE, ESCAPES_ROLLBACK) : Set.of();
+      default ->
+          name.startsWith("dblink")
+                  || name.matches(
+                      "pg_(create|drop|copy)_.*replication_slot|pg_replication_slot_advance|pg_logical_slot_get_.*")
+              ? Set.of(ESCAPES_ROLLBACK)
+              : Set.of();
     };
   }
 

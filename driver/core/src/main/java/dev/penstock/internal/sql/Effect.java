@@ -54,10 +54,12 @@ public enum Effect {
   RESETS_SETTINGS,
   /** It drops every prepared statement. */
   DEALLOCATES_ALL,
-  /** It may leave something on its connection, such as a setting, a lock or a temporary table. */
-  LEAVES_STATE,
-  /** Its whole purpose outlasts its transaction, as with SET, LISTEN or a cursor WITH HOLD. */
+
+  /** It makes something that is of use only after its transaction, such as a setting or a lock. */
   NEEDS_SESSION,
+
+  /** It asks for the number that a sequence last gave its connection: currval or lastval. */
+  READS_LAST_NUMBER,
 
   /**
    * It has a literal whose value may depend on the clock or on a setting, such as {@code 'today'}

@@ -42,6 +42,11 @@ final class Scanner {
   private boolean hasString;
   private boolean namesMoney;
   private boolean namesTemporarySchema;
+  private boolean createsTemporary;
+  private boolean dropsOnCommit;
+
+  /** The depth inside the last call of set_config, or 0 outside one. */
+  private int setConfigDepth;
 
   /** The last token if it was a symbol or could be a keyword, and otherwise empty. */
   private String previous = "";
@@ -93,6 +98,9 @@ final class Scanner {
     hasString = false;
     namesMoney = false;
     namesTemporarySchema = false;
+    createsTemporary = false;
+    dropsOnCommit = false;
+    setConfigDepth = 0;
     previous = "";
     callee = "";
   }
@@ -109,6 +117,9 @@ final class Scanner {
     if (namesTemporarySchema && effects.contains(Effect.CHANGES_SCHEMA)) {
       effects.addAll(Commands.TEMPORARY);
     }
+    addIf(
+        (createsTemporary || Commands.createsTemporary(head)) && !dropsOnCommit,
+        Effect.NEEDS_SESSION);
     return effects;
   }
 
@@ -157,9 +168,14 @@ final class Scanner {
       depth++;
       if (!callee.isEmpty()) {
         onFunction.accept(callee);
+        setConfigDepth = callee.equals("set_config") ? depth : setConfigDepth;
         effects.addAll(callee.equals("set_config") ? ofSetConfig() : Commands.ofFunction(callee));
       }
     } else if (lexer.is(')') && depth > 0) {
+      if (depth == setConfigDepth) {
+        addIf(previous.equals("false"), Effect.NEEDS_SESSION); // its last argument is is_local
+        setConfigDepth = 0;
+      }
       depth--;
     }
   }
@@ -199,8 +215,7 @@ final class Scanner {
   private String typeOfLiteral() {
     Lexer ahead = lexer.fork();
     // In date '2024-01-01'::text the literal is a date, and likewise behind timestamp(0).
-    boolean mayBeTyped =
-        Literals.mayEndUnstableType(previous) || (previous.isEmpty() && !callee.isEmpty());
+    boolean mayBeTyped = Literals.mayEndUnstableType(previous) || !callee.isEmpty();
     return !mayBeTyped && skip(ahead, ':') && skip(ahead, ':') ? nextWord(ahead) : previous;
   }
 
@@ -213,6 +228,7 @@ final class Scanner {
     switch (word) {
       case "insert", "update", "delete", "merge" -> onWriteVerb(word);
       case "into" -> onInto();
+      case "drop" -> dropsOnCommit |= previous.equals("commit");
       case "returning" -> addIf(depth == 0, Effect.RETURNING);
       case "from", "to" -> onCopyDirection(word);
       case "create", "execute" -> onExplained(word);
@@ -269,6 +285,7 @@ final class Scanner {
     boolean isNamed =
         next == Token.QUOTED_NAME || (next == Token.WORD && !ahead.value().equals("from"));
     boolean isTemporary = isNamed && (word.equals("temp") || word.equals("temporary"));
+    createsTemporary |= isTemporary;
     effects.addAll(isTemporary ? Commands.TEMPORARY : Set.of(Effect.WRITES, Effect.CHANGES_SCHEMA));
   }
 

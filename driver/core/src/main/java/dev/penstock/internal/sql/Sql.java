@@ -166,4 +166,21 @@ public final class Sql {
   public String toString() {
     return text;
   }
+
+  /** Whether it could change which transaction block is open, if any. */
+  public boolean beginsOrEndsTransaction() {
+    return has(Effect.BEGINS_TRANSACTION) || has(Effect.ENDS_TRANSACTION);
+  }
+
+  /** Every word, name and string in it, from a new scan. */
+  public Set<String> words() {
+    Set<String> words = new LinkedHashSet<>();
+    Lexer lexer = new Lexer(text, standardStrings);
+    for (Token token = lexer.nextCode(); token != Token.END; token = lexer.nextCode()) {
+      if (token == Token.WORD || token == Token.QUOTED_NAME || token == Token.STRING) {
+        words.add(lexer.value());
+      }
+    }
+    return words;
+  }
 }

@@ -98,4 +98,9 @@ public final class Frontend {
   public static void terminate(WireBuffer out) {
     out.begin('X').end();
   }
+
+  /** It is no error if there is no such portal. */
+  public static void closePortal(WireBuffer out, byte[] portal) {
+    out.begin('C').int8('P').cstring(portal).end();
+  }
 }

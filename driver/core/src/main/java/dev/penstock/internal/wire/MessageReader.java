@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Incoming bytes, cut into messages and read in place. The buffer grows with the bytes that arrive,
@@ -183,5 +185,14 @@ public final class MessageReader {
 
   public ProtocolViolation unexpected() {
     return new ProtocolViolation("an unexpected '" + type() + "' message");
+  }
+
+  /** Reads the fields of an ErrorResponse or a NoticeResponse. */
+  public Map<Character, String> fields() {
+    Map<Character, String> fields = new HashMap<>();
+    for (byte code = int8(); code != 0; code = int8()) {
+      fields.put((char) code, cstring());
+    }
+    return fields;
   }
 }

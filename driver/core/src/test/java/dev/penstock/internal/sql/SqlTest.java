@@ -12,8 +12,8 @@ import static dev.penstock.internal.sql.Effect.COPIES_OUT;
 import static dev.penstock.internal.sql.Effect.ENDS_PREPARED;
 import static dev.penstock.internal.sql.Effect.ENDS_TRANSACTION;
 import static dev.penstock.internal.sql.Effect.ESCAPES_ROLLBACK;
-import static dev.penstock.internal.sql.Effect.LEAVES_STATE;
 import static dev.penstock.internal.sql.Effect.NEEDS_SESSION;
+import static dev.penstock.internal.sql.Effect.READS_LAST_NUMBER;
 import static dev.penstock.internal.sql.Effect.RETURNING;
 import static dev.penstock.internal.sql.Effect.ROLLS_BACK_TO_SAVEPOINT;
 import static dev.penstock.internal.sql.Effect.UNSTABLE_LITERAL;
@@ -47,37 +47,39 @@ class SqlTest {
         text("with gone as (delete from t returning *) select * from gone", WRITES),
         text("with a as (select 1) update only s.t as x set n = 1 returning n", WRITES, RETURNING),
         text("explain analyze insert into t values (1)", WRITES),
-        text("create temp table a (n int) on commit drop", WRITES, CHANGES_PARSING, LEAVES_STATE),
-        text("select 1 into temp a", WRITES, CHANGES_PARSING, LEAVES_STATE),
+        text("create temp table a (n int) on commit drop", WRITES, CHANGES_PARSING),
+        text("select 1 into temp a", NEEDS_SESSION, WRITES, CHANGES_PARSING),
         text("select 1 into temp from t", WRITES, CHANGES_SCHEMA),
-        text("create table pg_temp.a ()", WRITES, CHANGES_SCHEMA, CHANGES_PARSING, LEAVES_STATE),
+        text("create table pg_temp.a ()", WRITES, CHANGES_SCHEMA, CHANGES_PARSING),
         text("alter table t add temp int", WRITES, CHANGES_SCHEMA),
         text("create unique index concurrently on t (n)", WRITES, COMMITS_ITSELF),
         text("refresh materialized view concurrently v", WRITES),
         text("drop database d", WRITES, COMMITS_ITSELF),
-        text("call p()", WRITES, COMMITS_ITSELF, LEAVES_STATE),
+        text("call p()", CHANGES_PARSING, WRITES, COMMITS_ITSELF),
         text("start transaction", BEGINS_TRANSACTION),
         text("end and no chain", ENDS_TRANSACTION),
         text("abort /**/ and chain", ENDS_TRANSACTION, CHAINS),
         text("rollback work to s", ROLLS_BACK_TO_SAVEPOINT),
         text("prepare transaction 'x'", ENDS_TRANSACTION),
-        text("prepare transaction as select 1", LEAVES_STATE, NEEDS_SESSION),
+        text("prepare transaction as select 1", NEEDS_SESSION),
         text("commit prepared 'x'", WRITES, COMMITS_ITSELF, ENDS_PREPARED),
-        text("set local work_mem = 64", LEAVES_STATE),
-        text("set local.x = 1", LEAVES_STATE, NEEDS_SESSION),
-        text("set local role r", LEAVES_STATE, CHANGES_PARSING),
-        text("set names 'latin1'", LEAVES_STATE, NEEDS_SESSION, CHANGES_TEXT_FORMAT),
-        text("select set_config('app.tenant', $1, true)", LEAVES_STATE),
-        text(
-            "select pg_catalog.SET_CONFIG(E'Search\\137path', $1, true)",
-            LEAVES_STATE,
-            CHANGES_PARSING),
-        text("set local extra_float_digits = 0", LEAVES_STATE, CHANGES_FLOAT_DIGITS),
+        text("set local work_mem = 64"),
+        text("set local.x = 1", NEEDS_SESSION),
+        text("set local role r", CHANGES_PARSING),
+        text("set names 'latin1'", NEEDS_SESSION, CHANGES_TEXT_FORMAT),
+        text("select set_config('app.tenant', $1, true)"),
+        text("select pg_catalog.SET_CONFIG(E'Search\\137path', $1, true)", CHANGES_PARSING),
+        text("set local extra_float_digits = 0", CHANGES_FLOAT_DIGITS),
+        text("select set_config('a.b', f(true), false)", NEEDS_SESSION),
+        text("select set_config('a.b', f(false), true)"),
+        text("select lastval()", READS_LAST_NUMBER),
+        text("select moment 'now'::text", UNSTABLE_LITERAL),
+        text("select pg_drop_replication_slot('s')", ESCAPES_ROLLBACK),
         text("select setval('s', 1)", ESCAPES_ROLLBACK),
         text("copy t from stdin", WRITES, COPIES_IN),
         text("copy (select a is distinct from b from t) to stdout", COPIES_OUT),
         text("copy t to '/a'", ESCAPES_ROLLBACK),
-        text("declare c scroll cursor with hold for select 1", LEAVES_STATE, NEEDS_SESSION),
+        text("declare c scroll cursor with hold for select 1", NEEDS_SESSION),
         text("select * from t where at > 'Today'", UNSTABLE_LITERAL),
         text("select timestamptz '2020-01-01 00:00'", UNSTABLE_LITERAL),
         text("select 'today'::text, interval '1 day', 'nowhere'"));

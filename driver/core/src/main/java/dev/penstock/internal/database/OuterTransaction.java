@@ -1,7 +1,0 @@
-package dev.penstock.internal.database;
-
-/** A transaction around the caller, such as Spring's, that a Database's statements do not join. */
-public interface OuterTransaction {
-  /** Whether it could still roll back. Any thread may ask. */
-  boolean isOpen();
-}

@@ -1,0 +1,193 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Use;
+import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The standalone statements that leave together on one connection, with its reset behind them.
+ *
+ * <p>Several share one Sync segment. Each commits by itself, and the server stops any that outruns
+ * its slice. A failure makes the server drop the rest of the segment, so no call waits for more
+ * than one slice. Those that were dropped or stopped go back to the queue. No user code runs until
+ * all have been answered.
+ */
+final class Flight implements Lease.Listener {
+  private static final Sql NOTHING = Sql.of("");
+
+  private final Dispatcher dispatcher;
+  private final Lease lease;
+  private final List<StandaloneRequest> requests = new ArrayList<>(1);
+  private final List<Call> toResubmit = new ArrayList<>(0);
+
+  /** The next to be told its outcome. Another thread takes over if user code blocks this one. */
+  private final AtomicInteger nextToDeliver = new AtomicInteger(-1);
+
+  private @Nullable Call question;
+  private boolean boarded;
+  private boolean allSucceeded = true;
+  private int handedOver;
+  private int answered;
+  private long sentAt;
+
+  Flight(Dispatcher dispatcher) {
+    this.dispatcher = dispatcher;
+    lease = dispatcher.engine.lease(Use.STATEMENT).listener(this);
+  }
+
+  void request(long since) {
+    lease.loan.request(since);
+  }
+
+  int size() {
+    return requests.size();
+  }
+
+  void add(Call call, @Nullable StatementProfile profile, boolean likelyToFail) {
+    try {
+      requests.add(new StandaloneRequest(call, lease, this, profile, likelyToFail));
+    } catch (OutOfMemoryError e) {
+      dispatcher.putBack(call);
+      throw e;
+    }
+  }
+
+  /** Has the catalogue asked, behind the calls, whether this text may share in future. */
+  void ask(Sql sql, StatementProfile profile, long schemaVersion) {
+    question =
+        Repeatability.ask(
+            sql,
+            repeatable -> {
+              synchronized (dispatcher) {
+                if (lease.loss() == null) {
+                  profile.onVerdict(repeatable, now(), schemaVersion);
+                }
+              }
+            });
+  }
+
+  private long now() {
+    return dispatcher.engine.clock.nanoTime();
+  }
+
+  @Override
+  public void onProgress() {
+    if (!boarded && lease.isOpen()) {
+      boarded = true;
+      dispatcher.board(this);
+      depart();
+    } else if (lease.loss() != null) {
+      // If memory ran out, some may never have reached the lease, or not have been told their
+      // outcome.
+      while (handedOver < requests.size()) {
+        lease.send(requests.get(handedOver++));
+      }
+      if (nextToDeliver.get() >= 0) {
+        deliver();
+      }
+    }
+  }
+
+  private void depart() {
+    sentAt = now();
+
+    if (question != null) {
+      // Empty SQL takes the server no time, so it measures the round trip.
+      lease.send(Call.script(NOTHING, failure -> measure(failure == null, false)));
+    }
+    while (handedOver < requests.size()) {
+      lease.send(requests.get(handedOver));
+      handedOver++;
+    }
+    if (question != null) {
+      lease.send(question);
+    }
+    lease.release(() -> {});
+  }
+
+  Scope scopeOf(Call call) {
+    if (requests.size() > 1) {
+      return Scope.SHARED;
+    }
+    return call.sql.isQuery() && !dispatcher.engine.isBehindPooler()
+        ? Scope.SELF_COMMITTING
+        : Scope.ALONE;
+  }
+
+  /** A call has been answered, or will not be sent here. */
+  void onAnswered(StandaloneRequest request, boolean goesAgain) {
+    if (goesAgain) {
+      toResubmit.add(request.call);
+    }
+    allSucceeded &= request.hasSucceeded();
+    if (++answered < requests.size()) {
+      return;
+    }
+    measure(allSucceeded, true);
+    if (!toResubmit.isEmpty()) {
+      dispatcher.resubmit(toResubmit);
+    }
+    nextToDeliver.set(0);
+    deliver();
+  }
+
+  /** Shares the server's time out among the texts, as far as their costs so far explain it. */
+  private void measure(boolean isFair, boolean ofCalls) {
+    long now = now();
+    synchronized (dispatcher) {
+      long spent = isFair ? dispatcher.sharing.onAnswer(now - sentAt) : 0;
+      double expected = 0;
+      for (StandaloneRequest each : requests) {
+        expected += each.profile == null ? 0 : each.profile.cost();
+      }
+      StatementProfile previous = null;
+      for (int i = 0; ofCalls && i < requests.size(); i++) {
+        StatementProfile profile = requests.get(i).profile;
+        if (profile != null && !isFair) {
+          requests.get(i).teach(profile, now);
+        } else if (profile != null && profile != previous) {
+          profile.onRun(expected == 0 ? spent : (long) (profile.cost() * (spent / expected)));
+        }
+        previous = profile;
+      }
+    }
+  }
+
+  private void deliver() {
+    for (int i = nextToDeliver.getAndIncrement();
+        i < requests.size();
+        i = nextToDeliver.getAndIncrement()) {
+      requests.get(i).deliver();
+    }
+  }
+
+  @Override
+  public void onThreadStalled() {
+    int next = nextToDeliver.get();
+    if (next > 0 && next < requests.size()) {
+      dispatcher.engine.runBlocking(this::deliver);
+    }
+  }
+
+  @Override
+  public void onLost(PenstockException cause) {
+    refuse(cause, false);
+  }
+
+  @Override
+  public void onTimeout(PenstockException cause) {
+    refuse(cause, true);
+  }
+
+  private void refuse(PenstockException cause, boolean timedOut) {
+    if (!boarded) {
+      boarded = true;
+      dispatcher.onRefused(cause, timedOut);
+    }
+  }
+}

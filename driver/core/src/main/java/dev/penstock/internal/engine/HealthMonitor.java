@@ -1,0 +1,83 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.internal.common.Log;
+import java.util.ConcurrentModificationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.logging.Level;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that looks, while a pool has connections, for what no event would report: a blocked
+ * network thread, a reset that is never answered, and steps that were lost when memory ran out.
+ */
+final class HealthMonitor {
+  private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
+
+  /** The calls whose end ran out of memory, in a list that takes none to add to. */
+  private static final AtomicReference<@Nullable Call> UNREPORTED = new AtomicReference<>();
+
+  private final AtomicBoolean running = new AtomicBoolean();
+  private final String name;
+  private final BooleanSupplier check;
+
+  /** The check returns false when there is nothing left to watch. */
+  HealthMonitor(String name, BooleanSupplier check) {
+    this.name = name;
+    this.check = check;
+  }
+
+  static void reportLater(Call call) {
+    do {
+      call.nextUnreported = UNREPORTED.get();
+    } while (!UNREPORTED.compareAndSet(call.nextUnreported, call));
+  }
+
+  void start() {
+    if (!running.get() && running.compareAndSet(false, true)) {
+      Thread thread = new Thread(null, this::run, name, 0, false);
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private void run() {
+    for (boolean needed = true; needed; ) {
+      LockSupport.parkNanos(INTERVAL);
+      try {
+        reportCalls();
+        needed = check.getAsBoolean() || UNREPORTED.get() != null || !stop();
+      } catch (OutOfMemoryError | ConcurrentModificationException again) {
+        // Memory is still short, or a thread that was blocked has gone on. The next round will do.
+      } catch (RuntimeException bug) {
+        Log.DEFAULT.log(Level.SEVERE, "A health check failed", bug);
+      }
+    }
+  }
+
+  /** Returns false if work has come meanwhile, whose thread found this one still running. */
+  private boolean stop() {
+    running.set(false);
+    return !(check.getAsBoolean() && running.compareAndSet(false, true));
+  }
+
+  private static synchronized void reportCalls() {
+    for (Call call = UNREPORTED.get(); call != null; call = UNREPORTED.get()) {
+      CallRequest sent = call.request;
+      Runnable end = call::endAfterOutOfMemory;
+      if (UNREPORTED.compareAndSet(call, call.nextUnreported)) {
+        try {
+          (sent == null ? Mailbox.CALLER : sent.lease).execute(end);
+        } catch (OutOfMemoryError e) {
+          if (sent != null) {
+            reportLater(call);
+          }
+          throw e;
+        }
+      }
+    }
+  }
+}

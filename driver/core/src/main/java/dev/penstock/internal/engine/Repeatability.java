@@ -1,0 +1,96 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
+import dev.penstock.internal.wire.Unicode;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the catalogue whether a statement can be stopped, undone and run again without anyone being
+ * able to tell. It goes by names alone, in every schema, so it errs on the side of no.
+ */
+final class Repeatability {
+  /** Volatile, but a second call does no harm beyond skipping a sequence's number. */
+  private static final String HARMLESS =
+      "'{nextval,random,random_normal,clock_timestamp,timeofday,gen_random_uuid,uuidv4,uuidv7,uuid_generate_v1,uuid_generate_v4}'";
+
+  /** $1 has the names in a write, and $2 the functions in any statement. */
+  private static final Sql QUESTION =
+      Sql.of(
+          """
+      with recursive written(oid) as (
+        select oid from pg_catalog.pg_class where relname = any($1::pg_catalog.text[]::pg_catalog.name[])
+        union
+        select reached from written, lateral (
+          select inhrelid from pg_catalog.pg_inherits where inhparent = written.oid
+          union all
+          select conrelid from pg_catalog.pg_constraint where confrelid = written.oid and $3
+            and (confdeltype not in ('a', 'r') or confupdtype not in ('a', 'r'))) more(reached)),
+      expressions(tree) as (
+        select adbin::pg_catalog.text from pg_catalog.pg_attrdef join written on adrelid = written.oid
+        union all
+        select conbin::pg_catalog.text from pg_catalog.pg_constraint join written on conrelid = written.oid
+        union all
+        select pg_catalog.concat(polqual, polwithcheck) from pg_catalog.pg_policy join written on polrelid = written.oid),
+      called as (
+        select proname, provolatile, prolang from pg_catalog.pg_proc
+        where proname = any($2::pg_catalog.text[]::pg_catalog.name[])
+        union all
+        select proname, provolatile, prolang
+        from expressions, pg_catalog.regexp_matches(tree, ':funcid ([[:digit:]]+)', 'g') found, pg_catalog.pg_proc
+        where pg_proc.oid = found[1]::pg_catalog.oid)
+      select not exists (select from pg_catalog.pg_class join written using (oid) where relhasrules or relkind = 'f')
+        and not exists (select from pg_catalog.pg_trigger join written on tgrelid = written.oid where not tgisinternal)
+        and not exists (select from called where provolatile = 'v' and not (proname = any(%s) and prolang in (12, 13)))
+      """
+              .formatted(HARMLESS));
+
+  private Repeatability() {}
+
+  /** The question about a statement. The answer is no if it fails. */
+  static Call ask(Sql sql, Consumer<Boolean> onVerdict) {
+    Set<String> words = sql.words();
+    // It would see the slice's limits in place of its own.
+    boolean readsLimits =
+        words.stream()
+            .anyMatch(word -> word.matches("(?i)statement_timeout|lock_timeout|pg_settings"));
+    String[] names = sql.has(Effect.WRITES) ? words.toArray(String[]::new) : new String[0];
+    boolean mayCascade =
+        words.contains("update") || words.contains("delete") || words.contains("merge");
+    Parameters parameters =
+        new Parameters()
+            .set(0, literal(names), null)
+            .set(1, literal(sql.functions().toArray(String[]::new)), null)
+            .set(2, mayCascade, null);
+    return Call.statement(
+        QUESTION,
+        parameters,
+        new Sink() {
+          private boolean repeatable;
+
+          @Override
+          public void row(Columns columns, byte[] data, int at, int end) {
+            repeatable = Boolean.TRUE.equals(columns.get(0).read(data, at, Boolean.class));
+          }
+
+          @Override
+          public void end(@Nullable Throwable failure) {
+            onVerdict.accept(failure == null && repeatable && !readsLimits);
+          }
+        });
+  }
+
+  /** As text, the array needs no round trip to learn its type. */
+  private static String literal(String[] names) {
+    return Stream.of(names)
+        .filter(Unicode::fitsCString)
+        .map(name -> '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+        .collect(Collectors.joining(",", "{", "}"));
+  }
+}

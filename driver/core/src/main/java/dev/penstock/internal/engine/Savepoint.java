@@ -1,0 +1,33 @@
+package dev.penstock.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/** A part of a transaction that can be undone by itself. The lease's thread owns its state. */
+public final class Savepoint {
+  final String name;
+
+  /** Null for the part that stands for the whole transaction. */
+  @Nullable Savepoint outer;
+
+  /** The first failure in it that the server does not know of. */
+  volatile @Nullable Throwable failure;
+
+  /** Why no more of it is to be sent, once somebody has given up on it. */
+  volatile @Nullable Throwable abortedFor;
+
+  boolean released;
+
+  /** Any thread may make one, ahead of {@link Transaction#savepoint}. */
+  public Savepoint(String name) {
+    this.name = name;
+  }
+
+  boolean isWithin(Savepoint other) {
+    for (Savepoint each = this; each != null; each = each.outer) {
+      if (each == other) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

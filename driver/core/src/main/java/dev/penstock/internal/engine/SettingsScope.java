@@ -1,0 +1,92 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.internal.protocol.Request.Form;
+import dev.penstock.internal.protocol.Request.Scope;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets a call's settings before it and puts the old values back after it. That is needed where they
+ * cannot simply end with the call's transaction: inside a longer one, or if the call can commit
+ * midway.
+ */
+final class SettingsScope {
+  private SettingsScope() {}
+
+  static boolean isNeeded(Call call, @Nullable Transaction transaction) {
+    if (call.settings.isEmpty()) {
+      return false;
+    } else if (transaction != null) {
+      return call.settings != transaction.settings();
+    }
+    return call.form != Form.BATCH
+        && (call.sql.has(Effect.COMMITS_ITSELF) || call.sql.has(Effect.ENDS_TRANSACTION));
+  }
+
+  /** The requests to send in the call's place. */
+  static List<CallRequest> around(CallRequest request) {
+    Call call = request.call;
+    Lease lease = request.lease;
+    boolean isLocal = request.transaction != null;
+    if (!isLocal && lease.engine.isBehindPooler()) {
+      String message =
+          "Under transaction_pooling, what follows a commit would run without the settings %s. Run this inside a transaction.";
+      call.withdraw(
+          Failures.of(
+              Failures.NOT_SUPPORTED, message.formatted(call.settings), call.sql.text(), null));
+      return List.of();
+    }
+    StringJoiner set = new StringJoiner(", ", "select ", "");
+    StringJoiner restore = new StringJoiner(", ", "select ", "");
+    Parameters pairs = new Parameters();
+    Parameters names = new Parameters();
+    call.settings
+        .values()
+        .forEach(
+            (name, value) -> {
+              int number = names.count() + 1;
+              pairs.set(2 * number - 2, name, null).set(2 * number - 1, value, null);
+              names.set(number - 1, name, null);
+              set.add(
+                  "pg_catalog.set_config('penstock.saved%1$s', coalesce(pg_catalog.current_setting($%2$s, true), ''), %4$s), pg_catalog.set_config($%2$s, $%3$s, %4$s)"
+                      .formatted(number, 2 * number - 1, 2 * number, isLocal));
+              restore.add(
+                  "pg_catalog.set_config($%1$s, pg_catalog.current_setting('penstock.saved%1$s'), %2$s)"
+                      .formatted(number, isLocal));
+            });
+    Call after =
+        Call.statement(
+            Sql.of(restore.toString()),
+            names,
+            failure -> {
+              if (failure != null && !isLocal && failure != call.stopReason()) {
+                lease.abort(
+                    Failures.of(
+                        Failures.CONNECTION_LOST,
+                        "The connection was closed, as a call's settings could not be undone.",
+                        null,
+                        failure));
+              }
+            });
+    // Since it changes settings by name, nothing is sent behind it until it has been answered.
+    Call before =
+        Call.statement(
+            Sql.of(set.toString()),
+            pairs,
+            failure -> {
+              if (failure != null && call.withdraw(failure)) {
+                after.withdraw(failure);
+              }
+            });
+    Scope scope = isLocal ? Scope.TRANSACTION : Scope.ALONE;
+    return List.of(
+        new CallRequest(before, lease, request.transaction, scope),
+        request,
+        new CallRequest(after, lease, request.transaction, scope));
+  }
+}

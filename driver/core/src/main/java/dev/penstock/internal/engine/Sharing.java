@@ -1,0 +1,124 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.internal.protocol.Pooler;
+import dev.penstock.internal.protocol.Request;
+import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.Sql;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which standalone statements go together. Guarded by the dispatcher's lock. */
+final class Sharing {
+  private static final int MOST_PROFILES = 1024;
+  private static final int LONGEST_TEXT = 16 << 10;
+  private static final int MOST_BYTES = 64 << 10;
+
+  /** A flight holds this much of the server's time, or that of two round trips if that is more. */
+  private static final long LEAST_BUDGET = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /**
+   * Each Sync lets the server go on after an overrun, and so may add a slice to a flight's time.
+   */
+  private static final int MOST_SYNCS = 32;
+
+  private final Map<String, StatementProfile> profiles = new LinkedHashMap<>(16, 0.75f, true);
+  private final ArrayDeque<Call> passedOver = new ArrayDeque<>();
+  private final Engine engine;
+  private final int depth;
+
+  /** The quickest answer so far, or 0 before the first. */
+  private long roundTrip;
+
+  Sharing(Engine engine) {
+    this.engine = engine;
+    Pooler pooler = engine.settings().connection().pooler();
+    depth = pooler != null && pooler.takesTurns() ? 1 : engine.settings().pipelineDepth();
+  }
+
+  /** Gives a flight the oldest call and, in a backlog, the others that may go with it. */
+  void fill(Flight flight, Dispatcher queue, boolean hasBacklog) {
+    Call first = queue.poll();
+    if (first == null) {
+      return;
+    }
+    long now = engine.clock.nanoTime();
+    long version = engine.schemaVersion();
+    StatementProfile profile = profileOf(first, now);
+    flight.add(first, profile, profile != null && profile.isLikelyToFail(now));
+    // Far from the server, a burst must not have to wait a round trip for the verdict.
+    boolean needsVerdict =
+        hasBacklog || (roundTrip > LEAST_BUDGET && profile != null && profile.runs() == 1);
+    if (needsVerdict && profile != null && profile.takeQuestion(now, version)) {
+      flight.ask(first.sql, profile, version);
+    }
+    if (hasBacklog && profile != null && mayShare(first, profile, now, version)) {
+      addOthers(
+          flight, queue, Math.max(LEAST_BUDGET, 2 * roundTrip) - profile.cost(), now, version);
+    }
+  }
+
+  private void addOthers(Flight flight, Dispatcher queue, long budget, long now, long version) {
+    long left = budget;
+    int syncs = 0;
+    while (left > 0 && flight.size() < depth && syncs < MOST_SYNCS && passedOver.size() < depth) {
+      Call call = queue.poll();
+      if (call == null) {
+        break;
+      }
+      StatementProfile profile = profileOf(call, now);
+      if (profile == null || !mayShare(call, profile, now, version)) {
+        passedOver.add(call);
+      } else if (profile.cost() > left) {
+        passedOver.add(call);
+        left = 0;
+      } else {
+        left -= profile.cost();
+        syncs += profile.isLikelyToFail(now) ? 1 : 0;
+        flight.add(call, profile, profile.isLikelyToFail(now));
+      }
+    }
+    while (!passedOver.isEmpty()) {
+      queue.putBack(passedOver.removeLast());
+    }
+  }
+
+  /** Null for a statement that its text alone keeps from sharing. */
+  private @Nullable StatementProfile profileOf(Call call, long now) {
+    Sql sql = call.sql;
+    if (depth == 1
+        || !sql.isQuery()
+        || sql.has(Effect.CHANGES_SCHEMA)
+        || sql.has(Effect.CHANGES_PARSING)
+        || sql.text().length() > LONGEST_TEXT) {
+      return null;
+    }
+    StatementProfile profile = profiles.get(sql.text());
+    if (profile == null) {
+      if (profiles.size() == MOST_PROFILES) {
+        profiles.remove(profiles.keySet().iterator().next());
+      }
+      profile = new StatementProfile(now);
+      profiles.put(sql.text(), profile);
+    }
+    return profile;
+  }
+
+  private static boolean mayShare(Call call, StatementProfile profile, long now, long version) {
+    long slice = Request.SLICE.toNanos();
+    return !call.runsAlone
+        && profile.mayShare(now, version)
+        && profile.cost() < slice / 4
+        && call.bytes() <= MOST_BYTES
+        && (call.deadline == null || call.deadline.nanosLeft() > 2 * slice);
+  }
+
+  /** Something was answered this long after it was sent. Returns the server's share of that. */
+  long onAnswer(long elapsed) {
+    boolean isFirst = roundTrip == 0;
+    roundTrip = isFirst ? elapsed : Math.min(roundTrip, elapsed);
+    return isFirst ? elapsed : elapsed - roundTrip;
+  }
+}

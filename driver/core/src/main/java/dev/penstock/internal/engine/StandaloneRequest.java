@@ -1,0 +1,174 @@
+package dev.penstock.internal.engine;
+
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.mapping.Columns;
+import dev.penstock.internal.sql.CommandTag;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call on a {@link Flight}. It is in no order with others, so it can simply be queued again.
+ * While it shares the connection its results are held back, since a second try must not show them
+ * twice.
+ */
+final class StandaloneRequest extends CallRequest {
+  private enum Fate {
+    PENDING,
+    SUCCEEDED,
+    FAILED,
+    OVERRAN,
+    ELSEWHERE
+  }
+
+  final @Nullable StatementProfile profile;
+  private final Flight flight;
+  private final boolean likelyToFail;
+  private final HeldResult held = new HeldResult();
+  private Fate fate = Fate.PENDING;
+  private @Nullable RuntimeException failure;
+
+  StandaloneRequest(
+      Call call,
+      Lease lease,
+      Flight flight,
+      @Nullable StatementProfile profile,
+      boolean likelyToFail) {
+    super(call, lease, null, Scope.ALONE);
+    this.flight = flight;
+    this.profile = profile;
+    this.likelyToFail = likelyToFail;
+  }
+
+  @Override
+  public Scope scope() {
+    return flight.scopeOf(call);
+  }
+
+  private boolean isShared() {
+    return flight.size() > 1;
+  }
+
+  @Override
+  public boolean isLikelyToFail() {
+    return likelyToFail;
+  }
+
+  @Override
+  public void onColumns(Columns columns) {
+    if (isShared()) {
+      held.columns = columns;
+    } else {
+      super.onColumns(columns);
+    }
+  }
+
+  @Override
+  public void onRow(Columns columns, byte[] data, int at, int end) {
+    if (isShared()) {
+      held.add(data, at, end);
+    } else {
+      super.onRow(columns, data, at, end);
+    }
+  }
+
+  @Override
+  public void onCommandComplete(CommandTag tag) {
+    held.tag = tag;
+  }
+
+  @Override
+  public void onNotice(Map<Character, String> fields) {
+    if (isShared()) {
+      held.add(fields);
+    } else {
+      super.onNotice(fields);
+    }
+  }
+
+  @Override
+  public void onSuccess() {
+    answer(Fate.SUCCEEDED, null);
+  }
+
+  @Override
+  public void onFailure(RuntimeException cause) {
+    boolean overran =
+        isShared()
+            && !Failures.mayHaveRun(cause)
+            && (Failures.hasState(cause, Failures.CANCELLED)
+                || Failures.hasState(cause, Failures.LOCK_TIMEOUT));
+    // A neighbour left a block open, or user code has dropped the driver's own prepared statements.
+    boolean isNotItsFault =
+        (isShared() && Failures.hasState(cause, Failures.TRANSACTION_FAILED))
+            || (isShared() && Failures.hasState(cause, Failures.NO_SUCH_STATEMENT));
+    call.runsAlone |= overran || isNotItsFault;
+    answer(overran ? Fate.OVERRAN : isNotItsFault ? Fate.ELSEWHERE : Fate.FAILED, cause);
+  }
+
+  @Override
+  public void onDropped(PenstockException cause) {
+    answer(isShared() ? Fate.ELSEWHERE : Fate.FAILED, cause);
+  }
+
+  @Override
+  public void onStale(RuntimeException cause) {
+    answer(mayRetry() ? Fate.ELSEWHERE : Fate.FAILED, cause);
+  }
+
+  @Override
+  void onNotSent(PenstockException loss) {
+    fate = Fate.ELSEWHERE;
+    flight.onAnswered(this, !call.isDone());
+  }
+
+  @Override
+  void refuse(@Nullable Throwable reason) {
+    super.refuse(reason);
+    fate = Fate.ELSEWHERE;
+    flight.onAnswered(this, false);
+  }
+
+  private void answer(Fate outcome, @Nullable RuntimeException cause) {
+    fate = outcome;
+    failure = cause;
+    leaveLease();
+    boolean goesAgain = outcome == Fate.OVERRAN || outcome == Fate.ELSEWHERE;
+    flight.onAnswered(this, goesAgain && call.markQueued());
+  }
+
+  boolean hasSucceeded() {
+    return fate == Fate.SUCCEEDED;
+  }
+
+  /** Lets the text's profile learn from a failure. */
+  void teach(StatementProfile text, long now) {
+    if (fate == Fate.OVERRAN) {
+      text.onOverrun(now);
+    } else if (fate == Fate.FAILED) {
+      text.onFailure(now);
+    }
+  }
+
+  /** Tells the sink all that was held back, and the outcome, unless the call has gone elsewhere. */
+  void deliver() {
+    if (fate != Fate.SUCCEEDED && fate != Fate.FAILED) {
+      return;
+    }
+    try {
+      held.notices.forEach(super::onNotice);
+      Columns columns = held.columns;
+      if (columns != null && failure == null) {
+        super.onColumns(columns);
+        held.forEachRow((data, at, end) -> super.onRow(columns, data, at, end));
+      }
+      if (held.tag != null) {
+        super.onCommandComplete(held.tag);
+      }
+    } catch (OutOfMemoryError e) {
+      HealthMonitor.reportLater(call);
+      throw e;
+    }
+    settle(failure, false);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.penstock.internal.protocol;
+
+import java.nio.charset.StandardCharsets;
+
+/** The statements that the driver runs so often that it keeps them prepared. */
+enum DriverStatement {
+  BEGIN("BEGIN"),
+  COMMIT("COMMIT"),
+  SET_LOCAL("select pg_catalog.set_config($1, $2, true)"),
+
+  /** The commit is past statement_timeout's reach, so a longer lock_timeout bounds its waits. */
+  SET_SLICE(
+      "select "
+          + tighten("statement_timeout", "$1", "$3")
+          + ", "
+          + tighten("lock_timeout", "$2", "$3")),
+
+  // DISCARD ALL, less the two parts that would empty the statement cache.
+  RESET_SETTINGS("RESET ALL"),
+  RESET_USER("SET SESSION AUTHORIZATION DEFAULT"),
+  RESET_ROLE("RESET ROLE"),
+  CLOSE_CURSORS("CLOSE ALL"),
+  UNLISTEN("UNLISTEN *"),
+  UNLOCK("select pg_catalog.pg_advisory_unlock_all()"),
+  DISCARD_TEMP("DISCARD TEMP"),
+  DISCARD_SEQUENCES("DISCARD SEQUENCES");
+
+  final String sql;
+
+  @SuppressWarnings("ImmutableEnumChecker") // it is only read
+  final byte[] preparedName;
+
+  DriverStatement(String sql) {
+    this.sql = sql;
+    preparedName = ("penstock_" + name()).getBytes(StandardCharsets.US_ASCII);
+  }
+
+  /** SQL that sets a time limit, unless the one in force is shorter. Zero there means none. */
+  static String tighten(String setting, String limit, String isLocal) {
+    String current = "pg_catalog.current_setting('" + setting + "')";
+    return "pg_catalog.set_config('%1$s', case when %2$s::interval between interval '1 ms' and %3$s::pg_catalog.text::interval then %2$s else %3$s end, %4$s)"
+        .formatted(setting, current, limit, isLocal);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.penstock.internal.protocol;
+
+import dev.penstock.internal.sql.Sql;
+import dev.penstock.internal.wire.Frontend;
+import dev.penstock.internal.wire.WireBuffer;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Wipes what a borrower may have left: settings, the role, cursors, locks and temporary tables. */
+final class ResetExchange extends DriverExchange {
+  private static final Set<DriverStatement> WIPE =
+      EnumSet.range(DriverStatement.RESET_SETTINGS, DriverStatement.DISCARD_SEQUENCES);
+
+  private final boolean rollsBack;
+  private boolean prepares;
+
+  ResetExchange(Request request, Backend backend, boolean rollsBack) {
+    super(request, backend);
+    this.rollsBack = rollsBack;
+  }
+
+  @Override
+  boolean write(WireBuffer out) {
+    if (rollsBack) {
+      backend.onSent(Sql.of("ROLLBACK"));
+      run("ROLLBACK", NO_PARAMETERS, out);
+    }
+    if (backend.pooler != null) {
+      return true; // the server process is not this client's to wipe
+    }
+    for (DriverStatement part : WIPE) {
+      run(part, NO_PARAMETERS, out);
+    }
+    backend.onResetSent();
+    if (backend.hasSqlPrepared()) {
+      backend.onSent(Sql.of("DEALLOCATE ALL"));
+      run("DEALLOCATE ALL", NO_PARAMETERS, out);
+    } else if (!backend.hasDriverStatements && backend.statements.isEnabled()) {
+      prepare(out);
+    }
+    return true;
+  }
+
+  private void prepare(WireBuffer out) {
+    prepares = true;
+    for (DriverStatement each : DriverStatement.values()) {
+      Frontend.closeStatement(out, each.preparedName);
+      Frontend.parse(out, each.preparedName, each.sql, new int[0]);
+    }
+  }
+
+  @Override
+  @Nullable Exchange cleanUp() {
+    backend.hasDriverStatements |= prepares && failure == null;
+    return null;
+  }
+}

@@ -23,7 +23,8 @@ module dev.penstock.driver {
   exports dev.penstock.internal.common to
       dev.penstock.r2dbc;
   exports dev.penstock.internal.mapping to
-      dev.penstock.r2dbc;
+      dev.penstock.r2dbc,
+      org.postgresql.adba;
   exports dev.penstock.internal.sql to
       dev.penstock.r2dbc,
       dev.penstock.spring;

@@ -2,18 +2,19 @@ package dev.penstock.pgadba;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
+import jdk.incubator.sql2.Result;
 
 /** Completes a publisher operation's result once the rows end, if its subscriber has not. */
-record Finisher<T>(Flow.Subscriber<T> own, CompletableFuture<?> result)
-    implements Flow.Subscriber<T> {
+record Finisher(Flow.Subscriber<? super Result.RowColumn> own, CompletableFuture<?> result)
+    implements Flow.Subscriber<Result.RowColumn> {
   @Override
   public void onSubscribe(Flow.Subscription subscription) {
     own.onSubscribe(subscription);
   }
 
   @Override
-  public void onNext(T row) {
-    own.onNext(row);
+  public void onNext(Result.RowColumn row) {
+    own.onNext(new Cursor(row));
   }
 
   @Override

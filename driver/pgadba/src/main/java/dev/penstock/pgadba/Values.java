@@ -48,7 +48,7 @@ final class Values {
           shape("point", Point.class, 2, n -> new Point(n[0], n[1])),
           shape("line", Line.class, 3, n -> new Line(n[0], n[1], n[2])),
           shape("lseg", LineSegment.class, 4, n -> new LineSegment(n[0], n[1], n[2], n[3])),
-          shape("box", Box.class, 4, n -> new Box(n[0], n[1], n[2], n[3])),
+          shape("box", Box.class, 4, n -> new Box(n[2], n[3], n[0], n[1])),
           shape("circle", Circle.class, 3, n -> new Circle(n[0], n[1], n[2])),
           codec("path", Path.class, text -> new Path(!text.startsWith("["), points(text))),
           codec("polygon", Polygon.class, text -> new Polygon(points(text))),

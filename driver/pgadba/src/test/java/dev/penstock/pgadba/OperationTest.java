@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collector;
 import java.util.stream.Collectors;
 import jdk.incubator.sql2.OperationGroup;
 import jdk.incubator.sql2.Result;
@@ -169,5 +171,47 @@ class OperationTest extends Fixture {
         .deregisterLifecycleListener(dropped);
     await(session.closeOperation());
     assertThat(heard).containsExactly(session, session);
+  }
+
+  @Test
+  void aMissingColumnIsAnIllegalArgumentWhereverRowsAreRead() {
+    Collector<Result.RowColumn, ?, ?> rows =
+        Collectors.mapping(row -> row.at("w"), Collectors.toList());
+    var multi = session.multiOperation("select 1 as v");
+    CompletableFuture<Object> child = submit(multi.rowOperation().collect(rows));
+    multi.submit();
+    var out = session.outOperation("select 1 as v").apply(row -> row.at(2));
+
+    for (CompletableFuture<Object> each :
+        List.of(child, submit(session().rowOperation("select 1").collect(rows)), submit(out))) {
+      assertThatThrownBy(each::join).hasCauseInstanceOf(IllegalArgumentException.class);
+    }
+  }
+
+  @Test
+  void aGroupCollectsNothingOfAPublisherWithoutAResult() {
+    OperationGroup<Object, List<Object>> group = session.operationGroup();
+    CompletableFuture<List<Object>> results = submit(group.collect(Collectors.toList()));
+    group
+        .rowPublisherOperation("table t")
+        .subscribe(new Reader(), new CompletableFuture<>())
+        .submit();
+    group.rowCountOperation(INSERT).set("$1", "a").submit();
+    group.close();
+
+    assertThat(results.join()).containsExactly(ONE);
+  }
+
+  @Test
+  void aSessionTakesACollectorUntilTheProgramSubmitsIt() {
+    Session own = open(builder()).builder().build();
+    await(own.attachOperation());
+    own.collect(Collectors.collectingAndThen(Collectors.toList(), all -> (Object) all));
+    CompletableFuture<Object> results = submit(own);
+    assertThatIllegalStateException().isThrownBy(own::submit);
+    own.rowCountOperation("select 1").submit();
+    own.close();
+
+    assertThat(results.join()).isEqualTo(List.of(ONE));
   }
 }

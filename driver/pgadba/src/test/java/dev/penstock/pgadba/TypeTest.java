@@ -16,6 +16,8 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -49,7 +51,7 @@ class TypeTest extends Fixture {
           new Point(1e-300, Double.NaN),
           new Line(1, -2, 3.5),
           new LineSegment(1, 2, Double.NEGATIVE_INFINITY, 4),
-          new Box(3, 4, 1, 2),
+          new Box(1, 2, 3, 4),
           new Path(false, new Point(1, 2), new Point(3, 4)),
           new Path(true, new Point(1, 2)),
           new Polygon(new Point(0, 0), new Point(1e20, 0), new Point(0, 1)),
@@ -264,5 +266,55 @@ class TypeTest extends Fixture {
     assertThat(one(session.rowOperation("select 'a'::tsquery"), Search.class).text())
         .isEqualTo("'a'");
     assertThat(one(session.rowOperation("select point(1, 2)"), Point.class).getY()).isEqualTo(2);
+  }
+
+  @Test
+  void bitsAreBytesBothWays() {
+    Session session = session();
+    byte[] bytes = {0, -128, 5};
+    var echo = session.rowOperation("select $1").set("$1", bytes, PgAdbaType.BIT);
+    assertThat(one(echo, byte[].class)).isEqualTo(bytes);
+    assertThat(one(session.rowOperation("select B'1000000101'::varbit"), byte[].class))
+        .containsExactly(2, 5);
+    byte[][] several = {bytes, null};
+    var array = session.rowOperation("select $1").set("$1", several, PgAdbaType.BIT_ARRAY);
+    assertThat(one(array, byte[][].class)).isDeepEqualTo(several);
+  }
+
+  @Test
+  void aColumnHasPgAdbasTypeAndClass() {
+    String sql =
+        "select 1, null::int8, 1::int2, true, 'a'::text, point(1, 2), array[1], array[1, null],"
+            + " array[int4range(1, 2)], B'101', interval '1 hour'";
+    List<Object> seen = new ArrayList<>();
+    await(
+        session()
+            .rowOperation(sql)
+            .collect(
+                () -> seen,
+                (all, row) ->
+                    row.forEach(
+                        column ->
+                            all.add(
+                                Arrays.deepToString(
+                                    new Object[] {
+                                      column.sqlType() instanceof PgAdbaType type ? type : null,
+                                      column.javaType().getSimpleName(),
+                                      column.get()
+                                    })))));
+
+    assertThat(seen)
+        .containsExactly(
+            "[INTEGER, int, 1]",
+            "[BIGINT, long, null]",
+            "[SMALLINT, short, 1]",
+            "[BOOLEAN, boolean, true]",
+            "[LONGVARCHAR, String, a]",
+            "[POINT, Point, (1.0,2.0)]",
+            "[INTEGER_ARRAY, int[], [1]]",
+            "[INTEGER_ARRAY, int[], [1, null]]",
+            "[INTEGER_RANGE_ARRAY, IntegerRange[], [[1,2)]]",
+            "[BIT, byte[], [5]]",
+            "[INTERVAL, Duration, PT1H]");
   }
 }

@@ -2,6 +2,7 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.ResultColumn;
+import dev.penstock.internal.mapping.TypedColumn;
 import java.util.NoSuchElementException;
 import jdk.incubator.sql2.Result;
 import jdk.incubator.sql2.SqlBlob;
@@ -10,7 +11,7 @@ import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the columns of a row, which owns the row's bytes and decodes them on demand. */
-final class RowCursor implements Result.RowColumn, Result.OutColumn {
+final class RowCursor implements Result.RowColumn, Result.OutColumn, TypedColumn {
   private final Columns columns;
   private final byte[] values;
   private final Member<?, ?> source;
@@ -95,6 +96,11 @@ final class RowCursor implements Result.RowColumn, Result.OutColumn {
   @Override
   public int absoluteIndex() {
     return from == to ? 0 : current + 1;
+  }
+
+  @Override
+  public String typeName() {
+    return column().typeName();
   }
 
   @Override

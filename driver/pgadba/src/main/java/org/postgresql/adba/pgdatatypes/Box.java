@@ -1,6 +1,6 @@
 package org.postgresql.adba.pgdatatypes;
 
-/** A {@code box}, by two opposite corners. The server returns the upper right one first. */
+/** A {@code box}, by two opposite corners. One that is read has the lower left one first. */
 public class Box extends Shape implements Comparable<Box> {
   private double x1;
   private double y1;

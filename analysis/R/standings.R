@@ -13,7 +13,7 @@ summarise_entries <- function(suite) {
   for (cost in c("cpu_us_each", "bytes_each", "round_trips_each", "wire_bytes_each")) {
     entries[[cost]] <- each(cost, weighted.mean)
   }
-  for (time in c("median_us", "startup_ms")) {
+  for (time in c("median_us", "p99_us", "startup_ms")) {
     entries[[time]] <- each(time, function(values, counts) median(values))
   }
   entries$slowest_us <- each("slowest_us", function(values, counts) max(values))

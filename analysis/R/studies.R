@@ -6,6 +6,7 @@ study_parts <- function(suite) {
       arrays = arrays_study(suite),
       fdw = fdw_study(suite),
       interfaces = interfaces_study(suite),
+      pool = pool_study(suite),
       scale = scale_study(suite),
       tls = tls_study(suite)
     )
@@ -45,6 +46,21 @@ variant_sections <- function(suite) {
       list("median \u00b5s" = latencies("median_us"), "slowest \u00b5s" = latencies("slowest_us")),
       "ratio of medians"
     )
+  )
+}
+
+pool_study <- function(suite) {
+  entries <- suite$entries
+  peers <- which(entries$role == "peer")
+  ours <- match(paste(entries$case[peers], "penstock"), paste(entries$case, entries$role))
+  rows <- entry_ratios(suite, ours, peers)
+  latencies <- function(column) times_or_blank(cost_ratio(suite, rows, column))
+  list(
+    blocks = ratio_section(
+      "Against each pool", "A ratio of latencies below 1 is in Penstock's favour.", rows,
+      list("ratio of medians" = latencies("median_us"), "of 99th percentiles" = latencies("p99_us"))
+    ),
+    plot = ratio_plot(rows, rows$case, rows$rival, "Penstock's rate, as a multiple of each pool's")
   )
 }
 

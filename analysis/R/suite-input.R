@@ -8,8 +8,10 @@ suite_words <- c(
 )
 suite_figures <- c(
   "turn", "count", "per_second", "cpu_us_each", "bytes_each", "round_trips_each",
-  "wire_bytes_each", "median_us", "slowest_us", "startup_ms", "failures"
+  "wire_bytes_each", "median_us", "slowest_us", "startup_ms", "failures", "p99_us"
 )
+# Columns that older files of the same format lack.
+suite_additions <- "p99_us"
 
 # Where the header of a suite's results is, or NULL. One that lacks a column is still recognised,
 # so that the error can name the column.
@@ -29,6 +31,8 @@ read_suite <- function(input) {
   if (length(rows) == 0) bad_input(file, header$row, "there are no results below the header")
   colnames(cells) <- tolower(cells[header$row, ])
   cells <- cells[rows, , drop = FALSE]
+  absent <- setdiff(suite_additions, colnames(cells))
+  cells <- cbind(cells, matrix("", nrow(cells), length(absent), dimnames = list(NULL, absent)))
   check_suite_layout(cells, rows, header$row, file)
   results <- data.frame(
     row = rows,

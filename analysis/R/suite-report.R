@@ -96,8 +96,8 @@ entry_table <- function(entries) {
   figures <- c(
     "turns" = "turns", "CPU \u00b5s each" = "cpu_us_each", "bytes allocated each" = "bytes_each",
     "round trips each" = "round_trips_each", "wire bytes each" = "wire_bytes_each",
-    "median \u00b5s" = "median_us", "slowest \u00b5s" = "slowest_us", "start-up ms" = "startup_ms",
-    "failures" = "failures"
+    "median \u00b5s" = "median_us", "99th percentile \u00b5s" = "p99_us",
+    "slowest \u00b5s" = "slowest_us", "start-up ms" = "startup_ms", "failures" = "failures"
   )
   rates <- list(with_interval(entries$rate, entries, figure))
   names(rates) <- paste(entries$unit[1], "a second")

@@ -24,6 +24,7 @@ test_that("a stored suite opens whole", {
   rows <- read.csv("stored/suite/results.csv")
   suite <- read_results("stored/suite")$suite
   expect_equal(suite$turns$per_second, rows$per_second[!is.na(rows$per_second)])
+  expect_true(all(is.na(suite$turns$p99_us)))
   expect_equal(suite$machine, rows$machine[1])
   expect_says(written(report_on("stored/suite"), "report.md"), "## Standings")
 })

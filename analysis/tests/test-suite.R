@@ -203,3 +203,13 @@ test_that("latencies beside a slow query are compared with the usual ones", {
   rows$slowest_us <- rows$median_us * rows$turn
   expect_says(lines_of(rows), "| 1.25 (1.25 to 1.25) | 40 and 50 | 360 and 450 |")
 })
+
+test_that("the pool suite compares rates and latencies with each peer", {
+  rows <- suite_rows("pool", c(penstock = 2, hikari = 1, vertx = 4))
+  rows$median_us <- c(penstock = 10, hikari = 20, vertx = 40)[rows$contender]
+  rows$p99_us <- c(penstock = 300, hikari = 100, vertx = 200)[rows$contender]
+  lines <- lines_of(rows)
+  expect_match(lines, "hikari \\| 2\\.0.* \\| 0\\.50+ \\| 3\\.00 \\|$", all = FALSE)
+  expect_match(lines, "vertx \\| 0\\.[45].* \\| 0\\.250? \\| 1\\.50 \\|$", all = FALSE)
+  expect_says(lines, "99th percentile \u00b5s")
+})

@@ -13,14 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of some of a suite's cases, from the set-up to saving the results. */
 record Benchmark(
-    Suite suite, Size size, List<Case> cases, List<String> jvmOptions, @Nullable String host) {
+    Suite suite,
+    Size size,
+    Pace pace,
+    List<Case> cases,
+    List<String> jvmOptions,
+    @Nullable String host) {
   /** Returns whether Penstock and the limit answered rightly. */
   boolean run(Path folder, PrintWriter out) throws Exception {
     Files.createDirectories(folder);
     Programs.extraJvmOptions = jvmOptions;
     boolean sound = true;
     try (var stage = new Stage(size, cases, host);
-        var harness = new Harness(suite, stage)) {
+        var harness = new Harness(suite, stage, pace)) {
       System.err.println("Setting up " + suite.name());
       suite.setUp(stage);
       Environment environment = Environment.of(stage);

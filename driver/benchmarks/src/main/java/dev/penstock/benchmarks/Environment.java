@@ -42,7 +42,7 @@ record Environment(String machine, String server, Map<String, String> versions) 
 
   /** As "key: value" lines. */
   List<String> describe(Benchmark run) {
-    Pace pace = run.suite().pace(run.size());
+    Pace pace = run.pace();
     var lines = new ArrayList<String>();
     lines.add("date: " + Instant.now().truncatedTo(ChronoUnit.SECONDS));
     lines.add("suite: " + run.suite().name());

@@ -10,6 +10,7 @@ public enum Figure {
   WIRE_BYTES("wire_bytes_each", Kind.COST, 1),
   /** The median latency of the turn's requests. */
   MEDIAN("median_us", Kind.TIME, 1e3),
+  P99("p99_us", Kind.TIME, 1e3),
   SLOWEST("slowest_us", Kind.PEAK, 1e3),
   /** The start of a process, which the turn's time leaves out. */
   STARTUP("startup_ms", Kind.TIME, 1e6),

@@ -24,10 +24,10 @@ final class Harness implements AutoCloseable {
   private final Progress progress;
   private final Map<String, ContenderJvm> jvms = new HashMap<>();
 
-  Harness(Suite suite, Stage stage) {
+  Harness(Suite suite, Stage stage, Pace pace) {
     this.suite = suite;
     this.stage = stage;
-    pace = suite.pace(stage.size());
+    this.pace = pace;
     progress =
         new Progress(
             scores(stage.cases())

@@ -3,6 +3,7 @@ package dev.penstock.benchmarks;
 import dev.penstock.benchmarks.soak.Soak;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -42,6 +43,24 @@ final class Main implements Callable<Integer> {
 
   @Option(names = "--full", description = "Use the studies' own sizes, and take many more turns.")
   private boolean full;
+
+  @Option(
+      names = "--turns",
+      paramLabel = "N",
+      description = "Measure so many turns of each contender.")
+  private @Nullable Integer turns;
+
+  @Option(
+      names = "--turn-ms",
+      paramLabel = "N",
+      description = "Let a turn last so many milliseconds.")
+  private @Nullable Integer turnMillis;
+
+  @Option(
+      names = "--warm-up-ms",
+      paramLabel = "N",
+      description = "Warm each contender's JVM up for so many milliseconds.")
+  private @Nullable Integer warmUpMillis;
 
   @Option(
       names = "--out",
@@ -129,6 +148,10 @@ final class Main implements Callable<Integer> {
     }
     Size size = quick ? Size.QUICK : full ? Size.FULL : Size.DEFAULT;
     List<Case> cases = chosen(suite.cases(size));
+    Pace pace = chosen(suite.pace(size));
+    if (turns != null) {
+      cases.forEach(row -> row.turns(pace.turns()));
+    }
     if (list) {
       cases.forEach(
           row -> commandLine.getOut().println(row.name() + ": " + contenders(List.of(row))));
@@ -140,7 +163,9 @@ final class Main implements Callable<Integer> {
     Path folder = Objects.requireNonNullElse(out, Path.of("results", suiteName + "-" + time));
     boolean sound;
     try {
-      sound = new Benchmark(suite, size, cases, jvmOptions, host).run(folder, commandLine.getOut());
+      sound =
+          new Benchmark(suite, size, pace, cases, jvmOptions, host)
+              .run(folder, commandLine.getOut());
     } catch (Exception e) {
       commandLine.getErr().println("The run stopped early: " + e);
       return 1;
@@ -171,6 +196,20 @@ final class Main implements Callable<Integer> {
         .printf(
             "The report, which needs R, was not made: %s. To make it later, run:%n  %s%n",
             failure, String.join(" ", report.command()));
+  }
+
+  private Pace chosen(Pace usual) {
+    return new Pace(
+        Duration.ofMillis(positive("--warm-up-ms", warmUpMillis, usual.warmUp().toMillis())),
+        Duration.ofMillis(positive("--turn-ms", turnMillis, usual.turn().toMillis())),
+        positive("--turns", turns, usual.turns()));
+  }
+
+  private int positive(String option, @Nullable Integer given, long usual) {
+    if (given != null && given < 1) {
+      throw new ParameterException(commandLine, option + " must be 1 or more, not " + given + ".");
+    }
+    return given == null ? Math.toIntExact(usual) : given;
   }
 
   private List<Case> chosen(List<Case> all) {

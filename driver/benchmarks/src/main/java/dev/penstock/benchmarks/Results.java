@@ -21,7 +21,7 @@ final class Results {
       List.of(
           ("format suite case factors contender role setting ranked turn unit count per_second"
                   + " cpu_us_each bytes_each round_trips_each wire_bytes_each median_us slowest_us"
-                  + " startup_ms problem version server machine failures")
+                  + " startup_ms problem version server machine failures p99_us")
               .split(" ", -1));
 
   private final Path file;

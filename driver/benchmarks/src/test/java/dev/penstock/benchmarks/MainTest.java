@@ -34,6 +34,7 @@ class MainTest {
         "ecco | Unknown suite 'ecco'. Choose from [",
         "echo --case batch,big | Unknown case 'big'. Choose from [in-flight-1,",
         "echo --only mysql | Unknown contender 'mysql'. Choose from [penstock,",
+        "pool --turns 0 | --turns must be 1 or more, not 0",
         "echo --quick --full | not both",
         "echo --list --host 127.0.0.1 | Leave out --host",
         "echo --only vertx --case timeout-256 | None of [vertx] takes part in [timeout-256]"

@@ -30,6 +30,8 @@ class SuitesTest {
           List.of("arrays", "text-2-loopback", "pgjdbc-binary", "wire_bytes_each", "47\\..*"),
           List.of("fdw", "read-write-1-fdw_external", "penstock", "failures", "0"),
           List.of("fdw", "read-write-1-fdw_external", "pgbench", "failures", "0"),
+          // No latency of a 200 ms statement has fewer digits.
+          List.of("pool", "burst-slow-10", "penstock", "p99_us", "\\d{6,}(\\.\\d+)?"),
           List.of("data", "slow-query-16", "penstock-pool-slow", "median_us", "[\\d.]+"));
 
   static Set<String> suites() {

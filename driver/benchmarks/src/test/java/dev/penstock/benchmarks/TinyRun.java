@@ -18,7 +18,8 @@ record TinyRun(boolean sound, String printed, List<Map<String, String>> rows) {
   static TinyRun of(Suite suite, Path folder) throws Exception {
     var printed = new StringWriter();
     boolean sound =
-        new Benchmark(suite, Size.TINY, suite.cases(Size.TINY), QUICK_START, null)
+        new Benchmark(
+                suite, Size.TINY, suite.pace(Size.TINY), suite.cases(Size.TINY), QUICK_START, null)
             .run(folder, new PrintWriter(printed));
     List<String> lines = Files.readAllLines(folder.resolve("results.csv"));
     List<String> header = cells(lines.get(0));

@@ -42,17 +42,18 @@ public final class R2dbcClient implements Client.Reading {
 
   /** r2dbc-postgresql, with its statement cache and binary results. */
   public static PostgresqlConnectionFactory factory(Address address) {
-    var configuration =
-        PostgresqlConnectionConfiguration.builder()
-            .host(address.host())
-            .port(address.port())
-            .database(address.database())
-            .username(address.user())
-            .forceBinary(true)
-            .preparedStatementCacheQueries(-1)
-            .tcpNoDelay(true)
-            .build();
-    return new PostgresqlConnectionFactory(configuration);
+    return new PostgresqlConnectionFactory(options(address).build());
+  }
+
+  public static PostgresqlConnectionConfiguration.Builder options(Address address) {
+    return PostgresqlConnectionConfiguration.builder()
+        .host(address.host())
+        .port(address.port())
+        .database(address.database())
+        .username(address.user())
+        .forceBinary(true)
+        .preparedStatementCacheQueries(-1)
+        .tcpNoDelay(true);
   }
 
   @Override

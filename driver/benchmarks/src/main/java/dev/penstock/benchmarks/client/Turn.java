@@ -7,6 +7,7 @@ import dev.penstock.benchmarks.Sample;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -24,12 +25,12 @@ public final class Turn {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   private final Requests requests;
-  private final boolean threads;
+  private final @Nullable Executor threads;
   private final boolean timed;
   private final List<Lane> lanes;
-  private final CountDownLatch busyLanes;
   private final AtomicReference<@Nullable String> problem = new AtomicReference<>();
   private final AtomicReference<@Nullable List<?>> records = new AtomicReference<>();
+  private volatile CountDownLatch busyLanes = new CountDownLatch(0);
   private volatile boolean over;
 
   /**
@@ -39,16 +40,37 @@ public final class Turn {
    * @param timed whether latencies are recorded
    */
   public Turn(Requests requests, int lanes, boolean threads, boolean timed) {
+    this(requests, lanes, threads ? THREADS : null, timed);
+  }
+
+  /** Takes the lanes' threads from an executor, if there is one. */
+  public Turn(Requests requests, int lanes, @Nullable Executor threads, boolean timed) {
     this.requests = requests;
     this.threads = threads;
     this.timed = timed;
     this.lanes = IntStream.range(0, lanes).mapToObj(Lane::new).toList();
-    busyLanes = new CountDownLatch(lanes);
   }
 
   /** Runs the turn once. The sample counts {@code unitsEach} for each request. */
   public Sample measure(Duration length, int unitsEach) throws Exception {
-    Sample sample = Meter.measure(() -> run(length, PATIENCE) * unitsEach);
+    return withLatencies(Meter.measure(() -> run(length, PATIENCE) * unitsEach));
+  }
+
+  /** Runs the turn once, as bursts of one request from each lane, and at least one burst. */
+  public Sample measureBursts(Duration length) throws Exception {
+    return withLatencies(
+        Meter.measure(
+            () -> {
+              long deadline = System.nanoTime() + length.toNanos();
+              long answers;
+              do {
+                answers = run(Duration.ZERO, PATIENCE);
+              } while (System.nanoTime() - deadline < 0);
+              return answers;
+            }));
+  }
+
+  private Sample withLatencies(Sample sample) {
     if (!timed) {
       return sample;
     }
@@ -56,18 +78,20 @@ public final class Turn {
         lanes.stream().flatMapToLong(lane -> lane.latencies.build()).sorted().toArray();
     return sample
         .with(Figure.MEDIAN, latencies[latencies.length / 2])
+        .with(Figure.P99, latencies[(int) Math.ceil(latencies.length * 0.99) - 1])
         .with(Figure.SLOWEST, latencies[latencies.length - 1]);
   }
 
   /**
-   * Starts requests for {@code length}, waits for the last answers, and returns their number. With
-   * no length, each lane sends just one.
+   * Starts requests for {@code length}, waits for the last answers, and returns their number so
+   * far. With no length, each lane sends just one.
    */
   long run(Duration length, Duration patience) throws Problem, InterruptedException {
     over = length.isZero();
+    busyLanes = new CountDownLatch(lanes.size());
     for (Lane lane : lanes) {
-      if (threads) {
-        THREADS.execute(lane::sendAndWaitUntilOver);
+      if (threads != null) {
+        threads.execute(lane::sendAndWaitUntilOver);
       } else {
         lane.send();
       }
@@ -97,6 +121,11 @@ public final class Turn {
     void send(int request, Client.Answer answer);
 
     int rightAnswer(int request);
+
+    /** Whether a timed turn records this request's latency. */
+    default boolean isTimed(int request) {
+      return true;
+    }
   }
 
   /** Sends one request after another. Lanes share no counter, so they never contend. */
@@ -137,7 +166,7 @@ public final class Turn {
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // A lane gets one answer at a time.
     public void accept(@Nullable Integer answer, @Nullable Throwable error) {
-      if (timed) {
+      if (timed && requests.isTimed(request())) {
         latencies.add(System.nanoTime() - sentAt);
       }
       int right = requests.rightAnswer(request());
@@ -147,7 +176,7 @@ public final class Turn {
         fail("wrong result: " + answer + " instead of " + right);
       }
       answers++;
-      if (threads) {
+      if (threads != null) {
         wakeWaiter();
       } else if (over) {
         busyLanes.countDown();

@@ -10,6 +10,7 @@ import io.vertx.pgclient.SslMode;
 import io.vertx.sqlclient.PreparedQuery;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.SqlResult;
 import io.vertx.sqlclient.Transaction;
 import io.vertx.sqlclient.Tuple;
@@ -68,7 +69,7 @@ public final class VertxClient implements Client.Reading, Client.Storing {
   }
 
   /** Sends the work without waiting for BEGIN's answer, as Penstock and pgjdbc do. */
-  public static <T> Future<T> inTransaction(PgConnection connection, Supplier<Future<T>> work) {
+  public static <T> Future<T> inTransaction(SqlConnection connection, Supplier<Future<T>> work) {
     Future<Transaction> begun = connection.begin();
     return work.get().compose(result -> begun.compose(Transaction::commit).map(result));
   }
@@ -140,7 +141,7 @@ public final class VertxClient implements Client.Reading, Client.Storing {
         item.seen());
   }
 
-  private static int sumOfRows(RowSet<Row> rows) {
+  public static int sumOfRows(RowSet<Row> rows) {
     int sum = 0;
     for (Row row : rows) {
       sum += row.getInteger(0);

@@ -25,6 +25,14 @@ public interface Query {
   @CheckReturnValue
   Query timeout(Duration limit);
 
+  /**
+   * The same query, which the server plans for its arguments at every run. Otherwise it may settle
+   * on one plan for all arguments after five runs, which is slow where a few values are far more
+   * common than the rest.
+   */
+  @CheckReturnValue
+  Query planEachTime();
+
   /** The number of rows changed or selected. Use it too where the result does not matter. */
   CompletableFuture<Long> count();
 

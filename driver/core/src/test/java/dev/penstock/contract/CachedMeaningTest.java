@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.util.List;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,17 @@ class CachedMeaningTest extends Fixture {
     await(value(session, store, (Object) null));
     observer.run("alter table v alter x type text");
     assertThat(await(value(session, store, "007"))).isEqualTo("007");
+  }
+
+  @Test
+  void stringsInAListAreNotReadByTheTypeThatTheirColumnHad() {
+    observer.run("create table v (x int[])");
+    String store = "insert into v values ($1) returning x::text";
+    for (int i = 0; i < 3; i++) {
+      assertThat(await(value(session, store, List.of("007")))).isEqualTo("{7}");
+    }
+    observer.run("alter table v alter x type text[]");
+    assertThat(await(value(session, store, List.of("007")))).isEqualTo("{007}");
   }
 
   @Test

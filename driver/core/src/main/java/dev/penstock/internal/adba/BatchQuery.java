@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.adba.lob.Lob;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Parameters;

@@ -1,5 +1,6 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.adba.lob.LobStep;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.sql.Sql;

@@ -1,5 +1,7 @@
 package dev.penstock.internal.adba;
 
+import dev.penstock.internal.adba.lob.Blob;
+import dev.penstock.internal.adba.lob.Clob;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.ResultColumn;
 import dev.penstock.internal.mapping.TypedColumn;
@@ -63,13 +65,19 @@ final class RowCursor implements Result.RowColumn, Result.OutColumn, TypedColumn
       return column.read(values, offset(), type);
     } else if (type == SqlBlob.class && column.isOid()) {
       Long oid = get(Long.class);
-      return oid == null ? null : type.cast(new Blob(source.session.root(), oid));
+      return oid == null
+          ? null
+          : type.cast(new Blob(new SessionForLobs(source.session.root()), oid));
     } else if (type == SqlBlob.class && column.javaType() == byte[].class) {
       byte[] bytes = get(byte[].class);
-      return bytes == null ? null : type.cast(new Blob(source.session.root(), bytes));
+      return bytes == null
+          ? null
+          : type.cast(new Blob(new SessionForLobs(source.session.root()), bytes));
     } else if (type == SqlClob.class && column.javaType() == String.class) {
       String text = get(String.class);
-      return text == null ? null : type.cast(new Clob(source.session.root(), text));
+      return text == null
+          ? null
+          : type.cast(new Clob(new SessionForLobs(source.session.root()), text));
     }
     return AnnotatedColumns.isPresentOn(type)
         ? AnnotatedColumns.read(type, this)

@@ -40,6 +40,8 @@ public final class Failures {
   public static final String CANNOT_CONNECT_NOW = "57P03";
   public static final String INTERNAL_ERROR = "XX000";
 
+  private static final int LONGEST_SQL_SHOWN = 2000;
+
   private Failures() {}
 
   /** A failure that left the database as it was. */
@@ -81,8 +83,35 @@ public final class Failures {
 
   public static PenstockException copy(
       PenstockException failure, @Nullable String sql, boolean mayHaveRun) {
+    return copy(failure, String.valueOf(failure.getMessage()), sql, mayHaveRun);
+  }
+
+  /** A copy whose message ends with {@link #sqlLine}. */
+  public static PenstockException withSqlLine(PenstockException failure) {
+    return copy(
+        failure,
+        failure.getMessage() + sqlLine(failure),
+        failure.getSqlString(),
+        failure.mayHaveRun());
+  }
+
+  /** A line that shows the failure's SQL, unless its message does. It stops short of a password. */
+  public static String sqlLine(PenstockException failure) {
+    String sql = failure.getSqlString();
+    if (sql == null || sql.isBlank()) {
+      return "";
+    }
+    String start =
+        sql.length() > LONGEST_SQL_SHOWN ? sql.substring(0, LONGEST_SQL_SHOWN) + "…" : sql;
+    String shown = start.replaceFirst("(?is)(password).*", "$1 …");
+    String message = String.valueOf(failure.getMessage());
+    return message.contains(sql) || message.endsWith(shown) ? "" : "\n  SQL: " + shown;
+  }
+
+  private static PenstockException copy(
+      PenstockException failure, String message, @Nullable String sql, boolean mayHaveRun) {
     return new PenstockException(
-        String.valueOf(failure.getMessage()),
+        message,
         failure.getCause(),
         Objects.requireNonNullElse(failure.getSqlState(), CONNECTION_LOST),
         sql,

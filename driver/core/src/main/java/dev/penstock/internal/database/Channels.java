@@ -53,8 +53,9 @@ final class Channels {
 
   CompletableFuture<Listening> listen(
       String channel, Consumer<Notification> onNotification, Runnable onMissed) {
-    if (engine.isBehindPooler()) {
-      return CompletableFuture.failedFuture(Engine.refusedBehindPooler("listen()"));
+    PenstockException refusal = engine.refusalOfSession("listen()");
+    if (refusal != null) {
+      return CompletableFuture.failedFuture(refusal);
     }
     int length = channel.getBytes(UTF_8).length;
     if (length == 0 || length > LONGEST_NAME || !Unicode.fitsCString(channel)) {

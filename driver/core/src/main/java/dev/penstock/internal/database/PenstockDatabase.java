@@ -7,6 +7,7 @@ import dev.penstock.api.PoolStats;
 import dev.penstock.api.ServerAddress;
 import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Use;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.sql.LocalSettings;
@@ -48,8 +49,9 @@ final class PenstockDatabase extends PoolClient implements Database, Engine.Hold
   }
 
   private BodyScope openSession() {
-    if (engine.isBehindPooler()) {
-      throw Engine.refusedBehindPooler("session()");
+    PenstockException refusal = engine.refusalOfSession("session()");
+    if (refusal != null) {
+      throw refusal;
     }
     BodyScope session = BodyScope.session(this, engine.lease(Use.SESSION));
     session.openedIn = outerTransaction();

@@ -32,6 +32,14 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
     return new PenstockQuery(client, sql, newLimit);
   }
 
+  @Override
+  public Query planEachTime() {
+    return new PenstockQuery(
+        client.withSettings(client.settings.with("plan_cache_mode", "force_custom_plan")),
+        sql,
+        limit);
+  }
+
   /** The same query for a transaction's client. It keeps any settings of its own. */
   PenstockQuery on(Client other) {
     Client target = other;

@@ -24,7 +24,7 @@ final class BlockedThreadCheck {
 
   /** On the health monitor's thread. It reads the lease's state only while its owner is parked. */
   static void run(Lease lease, Connection connection, long now) {
-    lease.wake(); // in case the last wake-up ran out of memory
+
     Reset reset = lease.reset;
     NetworkThread thread = connection.thread();
     long busy = thread.busyFor(now);

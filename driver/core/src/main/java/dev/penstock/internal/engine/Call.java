@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * it. From then on any thread may cancel or resume it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // a timer that is left does nothing to an ended call
-public final class Call {
+public final class Call extends Resumable {
   /**
    * How long after its deadline a call is cancelled, if the server's own timeout has not ended it.
    */
@@ -71,9 +71,6 @@ public final class Call {
 
   /** Its latest sending. */
   volatile @Nullable CallRequest request;
-
-  /** The next in the engine's list of calls whose end ran out of memory. */
-  @Nullable Call nextUnreported;
 
   private volatile State state = State.QUEUED;
   private volatile @Nullable Throwable stopReason;
@@ -343,8 +340,7 @@ public final class Call {
       sink = NOBODY;
       leaveBacklog();
     } catch (OutOfMemoryError e) {
-      HealthMonitor.reportLater(this);
-      throw e;
+      throw postpone(e);
     }
   }
 
@@ -354,8 +350,14 @@ public final class Call {
     sink.unblock(failure);
   }
 
+  @Override
+  void afterOutOfMemory() {
+    CallRequest sent = request;
+    (sent == null ? Mailbox.CALLER : sent.lease).execute(this::endAfterOutOfMemory);
+  }
+
   /** Ends it after memory ran out on the way, whatever state that left it in. */
-  void endAfterOutOfMemory() {
+  private void endAfterOutOfMemory() {
     state = State.DONE;
     report(
         Failures.uncertain(

@@ -354,8 +354,7 @@ class CallRequest implements Request {
       }
       failure = failure == null ? verify() : causeBehind(failure, skipped);
     } catch (OutOfMemoryError e) {
-      HealthMonitor.reportLater(call);
-      throw e;
+      throw call.postpone(e);
     }
     call.finish(failure, skipped);
   }

@@ -3,14 +3,9 @@ package dev.penstock.internal.engine;
 import dev.penstock.api.PoolStats;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Durations;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The queue of standalone statements. Connections take from it, each on its own thread, so one that
@@ -20,13 +15,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Submitting takes no lock while a connection is already on its way, as it is in any backlog.
  */
 final class Dispatcher {
-  private final Queue<Call> arrivals = new ConcurrentLinkedQueue<>();
 
-  /** Older than all arrivals. Guarded by this object's lock, which only the takers need. */
-  private final ArrayDeque<Call> waiting = new ArrayDeque<>();
-
-  /** How many are in the two queues, with those that have been withdrawn. */
-  private final AtomicInteger queued = new AtomicInteger();
+  /** Scanned under this object's lock, which only those who take calls need. */
+  private final CallQueue queue = new CallQueue();
 
   /** How many flights wait for a connection. */
   private final AtomicInteger requested = new AtomicInteger();
@@ -45,26 +36,19 @@ final class Dispatcher {
 
   void submit(Call call) {
     call.since = engine.clock.nanoTime();
-    arrivals.add(call);
-    queued.incrementAndGet();
+    queue.addLast(call);
     requestConnections(call.since);
   }
 
-  /** Calls that did not run, or were undone, keep their places. */
-  void resubmit(List<Call> oldestFirst) {
-    synchronized (this) {
-      for (int i = oldestFirst.size() - 1; i >= 0; i--) {
-        waiting.addFirst(oldestFirst.get(i));
-        queued.incrementAndGet();
-      }
-    }
-    requestForOldest();
+  /** A call that did not run, or was undone, goes back to the head of the queue. */
+  void putBack(Call call) {
+    queue.addFirst(call);
   }
 
   /** One connection is asked for at a time, and asks for the next. New ones open side by side. */
   private void requestConnections(long since) {
     for (int asked = requested.get();
-        asked < queued.get() && (asked == 0 || engine.pool.wouldGrow());
+        asked < queue.size() && (asked == 0 || engine.pool.wouldGrow());
         asked = requested.get()) {
       if (requested.compareAndSet(asked, asked + 1)) {
         new Flight(this).request(since);
@@ -72,15 +56,10 @@ final class Dispatcher {
     }
   }
 
-  private void requestForOldest() {
-    if (queued.get() > 0) {
-      Call oldest;
-      synchronized (this) {
-        oldest = waiting.isEmpty() ? arrivals.peek() : waiting.peek();
-      }
-      if (oldest != null) {
-        requestConnections(oldest.since);
-      }
+  void requestForOldest() {
+    Call oldest = queue.oldest();
+    if (oldest != null) {
+      requestConnections(oldest.since);
     }
   }
 
@@ -91,31 +70,12 @@ final class Dispatcher {
   /** A flight has its connection, and takes its calls. */
   void board(Flight flight) {
     onFlightAnswered();
-    boolean hasBacklog = queued.get() > 1 && queued.get() - 1 > engine.pool.idleCount();
+    boolean hasBacklog = queue.size() > 1 && queue.size() - 1 > engine.pool.idleCount();
     synchronized (this) {
       hasMoved = true;
-      sharing.fill(flight, this, hasBacklog);
+      sharing.fill(flight, queue.scan(), hasBacklog);
     }
     requestForOldest();
-  }
-
-  /** The oldest call that has not been withdrawn. Under the lock. */
-  @Nullable Call poll() {
-    while (true) {
-      Call call = waiting.isEmpty() ? arrivals.poll() : waiting.poll();
-      if (call != null) {
-        queued.decrementAndGet();
-      }
-      if (call == null || !call.isDone()) {
-        return call;
-      }
-    }
-  }
-
-  /** Returns a call that was polled to the head of the queue. Under the lock. */
-  void putBack(Call call) {
-    waiting.addFirst(call);
-    queued.incrementAndGet();
   }
 
   /** A flight will get no connection. After a timeout, those that came later wait on. */
@@ -124,12 +84,12 @@ final class Dispatcher {
     List<Call> refused = new ArrayList<>();
     synchronized (this) {
       long now = engine.clock.nanoTime();
-      for (Call call = poll(); call != null; call = poll()) {
-        if (timedOut && now - call.since < patience) {
-          putBack(call);
-          break;
-        }
+      CallQueue.Scan scan = queue.scan();
+      for (Call call = scan.next();
+          call != null && !(timedOut && now - call.since < patience);
+          call = scan.next()) {
         refused.add(call);
+        scan.take();
       }
       timeouts += timedOut ? refused.size() : 0;
     }
@@ -144,19 +104,11 @@ final class Dispatcher {
       isStuck = !hasMoved;
       hasMoved = false;
       if (isStuck) {
-        for (Call call = arrivals.peek();
-            call != null && waiting.size() <= queued.get();
-            call = arrivals.peek()) {
-          waiting.add(call);
-          arrivals.remove();
-        }
-        int before = waiting.size();
-        waiting.removeIf(Call::isDone);
-        queued.addAndGet(waiting.size() - before);
+        queue.purge();
       }
     }
     if (isStuck
-        && queued.get() > 0
+        && queue.size() > 0
         && (engine.pool.idleCount() > 0 || !engine.pool.hasStatementWaiter())) {
       requested.set(0);
       requestForOldest();
@@ -164,8 +116,6 @@ final class Dispatcher {
   }
 
   synchronized PoolStats stats() {
-    long count =
-        Stream.concat(waiting.stream(), arrivals.stream()).filter(call -> !call.isDone()).count();
-    return engine.pool.stats((int) count, timeouts);
+    return engine.pool.stats(queue.purge(), timeouts);
   }
 }

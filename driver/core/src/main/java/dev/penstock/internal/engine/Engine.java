@@ -115,15 +115,13 @@ public final class Engine implements Stage.Owner {
     return Objects.requireNonNull(configuration.standard());
   }
 
-  /** Whether the other end pools by transaction. */
-  public boolean isBehindPooler() {
-    SessionSettings settings = configuration.standard();
-    return settings != null && settings.connection().pooler() != null;
+  Pooler pooler() {
+    return settings().connection().pooler();
   }
 
-  /** For something whose effect a pooler's other clients would inherit. */
-  public static PenstockException refusedBehindPooler(String what) {
-    return Pooler.refused(what, null);
+  /** Why something that needs a server session of its own cannot work here, if it cannot. */
+  public @Nullable PenstockException refusalOfSession(String what) {
+    return pooler().refusal(what);
   }
 
   public PoolStats stats() {
@@ -142,7 +140,7 @@ public final class Engine implements Stage.Owner {
     if (standard != null) {
       standard.dispatcher.checkHealth();
     }
-    return pool.checkHealth();
+    return pool.checkHealth() || unfinished() > 0;
   }
 
   // Work.

@@ -23,10 +23,9 @@ final class Flight implements Lease.Listener {
   private final Dispatcher dispatcher;
   private final Lease lease;
   private final List<StandaloneRequest> requests = new ArrayList<>(1);
-  private final List<Call> toResubmit = new ArrayList<>(0);
 
   /** The next to be told its outcome. Another thread takes over if user code blocks this one. */
-  private final AtomicInteger nextToDeliver = new AtomicInteger(-1);
+  private final AtomicInteger nextToDeliver = new AtomicInteger();
 
   private @Nullable Call question;
   private boolean boarded;
@@ -49,12 +48,7 @@ final class Flight implements Lease.Listener {
   }
 
   void add(Call call, @Nullable StatementProfile profile, boolean likelyToFail) {
-    try {
-      requests.add(new StandaloneRequest(call, lease, this, profile, likelyToFail));
-    } catch (OutOfMemoryError e) {
-      dispatcher.putBack(call);
-      throw e;
-    }
+    requests.add(new StandaloneRequest(call, lease, this, profile, likelyToFail));
   }
 
   /** Has the catalogue asked, behind the calls, whether this text may share in future. */
@@ -82,13 +76,12 @@ final class Flight implements Lease.Listener {
       dispatcher.board(this);
       depart();
     } else if (lease.loss() != null) {
-      // If memory ran out, some may never have reached the lease, or not have been told their
-      // outcome.
+      // If memory ran out, some may not have reached the lease, or the landing may be half done.
       while (handedOver < requests.size()) {
         lease.send(requests.get(handedOver++));
       }
-      if (nextToDeliver.get() >= 0) {
-        deliver();
+      if (answered == requests.size()) {
+        land();
       }
     }
   }
@@ -114,25 +107,28 @@ final class Flight implements Lease.Listener {
     if (requests.size() > 1) {
       return Scope.SHARED;
     }
-    return call.sql.isQuery() && !dispatcher.engine.isBehindPooler()
+    return call.sql.isQuery() && dispatcher.engine.pooler().allowsSharedSync()
         ? Scope.SELF_COMMITTING
         : Scope.ALONE;
   }
 
   /** A call has been answered, or will not be sent here. */
-  void onAnswered(StandaloneRequest request, boolean goesAgain) {
-    if (goesAgain) {
-      toResubmit.add(request.call);
-    }
+  void onAnswered(StandaloneRequest request) {
     allSucceeded &= request.hasSucceeded();
-    if (++answered < requests.size()) {
-      return;
+    if (++answered == requests.size()) {
+      measure(allSucceeded, true);
+      land();
     }
-    measure(allSucceeded, true);
-    if (!toResubmit.isEmpty()) {
-      dispatcher.resubmit(toResubmit);
+  }
+
+  /** Puts back the calls that go again, and tells the others their outcomes. It may be repeated. */
+  private void land() {
+    if (!allSucceeded) {
+      for (int i = requests.size() - 1; i >= 0; i--) {
+        requests.get(i).putBackIfDue(dispatcher);
+      }
+      dispatcher.requestForOldest();
     }
-    nextToDeliver.set(0);
     deliver();
   }
 

@@ -4,11 +4,9 @@ import dev.penstock.internal.common.Log;
 import java.util.ConcurrentModificationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.logging.Level;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that looks, while a pool has connections, for what no event would report: a blocked
@@ -16,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class HealthMonitor {
   private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
-
-  /** The calls whose end ran out of memory, in a list that takes none to add to. */
-  private static final AtomicReference<@Nullable Call> UNREPORTED = new AtomicReference<>();
 
   private final AtomicBoolean running = new AtomicBoolean();
   private final String name;
@@ -28,12 +23,6 @@ final class HealthMonitor {
   HealthMonitor(String name, BooleanSupplier check) {
     this.name = name;
     this.check = check;
-  }
-
-  static void reportLater(Call call) {
-    do {
-      call.nextUnreported = UNREPORTED.get();
-    } while (!UNREPORTED.compareAndSet(call.nextUnreported, call));
   }
 
   void start() {
@@ -48,8 +37,8 @@ final class HealthMonitor {
     for (boolean needed = true; needed; ) {
       LockSupport.parkNanos(INTERVAL);
       try {
-        reportCalls();
-        needed = check.getAsBoolean() || UNREPORTED.get() != null || !stop();
+        Resumable.resumeAll();
+        needed = check.getAsBoolean() || !stop();
       } catch (OutOfMemoryError | ConcurrentModificationException again) {
         // Memory is still short, or a thread that was blocked has gone on. The next round will do.
       } catch (RuntimeException bug) {
@@ -62,22 +51,5 @@ final class HealthMonitor {
   private boolean stop() {
     running.set(false);
     return !(check.getAsBoolean() && running.compareAndSet(false, true));
-  }
-
-  private static synchronized void reportCalls() {
-    for (Call call = UNREPORTED.get(); call != null; call = UNREPORTED.get()) {
-      CallRequest sent = call.request;
-      Runnable end = call::endAfterOutOfMemory;
-      if (UNREPORTED.compareAndSet(call, call.nextUnreported)) {
-        try {
-          (sent == null ? Mailbox.CALLER : sent.lease).execute(end);
-        } catch (OutOfMemoryError e) {
-          if (sent != null) {
-            reportLater(call);
-          }
-          throw e;
-        }
-      }
-    }
   }
 }

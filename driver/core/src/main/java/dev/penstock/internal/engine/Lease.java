@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * before it has its connection. Its mailbox, which then moves to the connection's thread, owns its
  * state. Methods that do not say otherwise are for the tasks that run there.
  */
-public final class Lease implements Executor {
+public final class Lease extends Resumable implements Executor {
   /**
    * What a front may want to know. It is told on the lease's thread, unless a method says
    * otherwise.
@@ -458,11 +458,20 @@ public final class Lease implements Executor {
   }
 
   void onProgress() {
-    if (reset != null) {
-      reset.advance();
+    try {
+      if (reset != null) {
+        reset.advance();
+      }
+      advance();
+      listener.onProgress();
+    } catch (OutOfMemoryError e) {
+      throw postpone(e);
     }
-    advance();
-    listener.onProgress();
+  }
+
+  @Override
+  void afterOutOfMemory() {
+    execute(this::onProgress);
   }
 
   private void closeCursors() {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lease's dealings with the pool and with its connection, whose events it brings to the lease.
  */
-final class Loan implements Borrower, Connection.Listener {
+final class Loan extends Resumable implements Borrower, Connection.Listener {
   final Pool pool;
   private final Lease lease;
   private final ConnectionSettings login;
@@ -25,6 +25,9 @@ final class Loan implements Borrower, Connection.Listener {
   private final boolean fresh;
   private final Duration patience;
   private volatile @Nullable Waiter waiter;
+
+  /** A connection that the lease has yet to hear of, since memory ran out. */
+  private volatile @Nullable Connection unannounced;
 
   /** Completes when a thread that blocks for the connection may go on. */
   private volatile @Nullable CompletableFuture<Boolean> awaited;
@@ -74,12 +77,26 @@ final class Loan implements Borrower, Connection.Listener {
 
   @Override
   public void onConnection(Connection connection) {
-    lease.mailbox.moveTo(connection);
-    lease.mailbox.add(() -> attach(connection));
+    try {
+      lease.mailbox.moveTo(connection);
+      lease.mailbox.add(() -> attach(connection));
+    } catch (OutOfMemoryError e) {
+      unannounced = connection;
+      throw postpone(e);
+    }
     CompletableFuture<Boolean> granted = awaited;
     // A thread that waits for it is about to submit, and can wake the network thread then.
     if (granted == null || !granted.complete(true) || lease.loss() != null) {
       lease.wake();
+    }
+  }
+
+  @Override
+  void afterOutOfMemory() {
+    Connection connection = unannounced;
+    unannounced = null;
+    if (connection != null) {
+      onConnection(connection);
     }
   }
 

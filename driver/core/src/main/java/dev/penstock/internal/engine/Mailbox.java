@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks one at a time and in order, on an executor that can be changed. */
-public final class Mailbox implements Executor {
+public final class Mailbox extends Resumable implements Executor {
   /** So that fast submitters cannot keep a network thread from its sockets. */
   private static final int TASKS_PER_TURN = 1024;
 
@@ -32,7 +32,7 @@ public final class Mailbox implements Executor {
           } catch (OutOfMemoryError e) {
             runner = null;
             scheduled.set(false);
-            throw e; // the network thread drops its connection, whose lease then wakes the mailbox
+            throw postpone(e);
           } catch (Throwable bug) {
             Log.DEFAULT.log(Level.SEVERE, "A task failed", bug);
           }
@@ -78,9 +78,14 @@ public final class Mailbox implements Executor {
         next.run();
       } catch (OutOfMemoryError e) {
         scheduled.set(false);
-        throw e;
+        throw postpone(e);
       }
     }
+  }
+
+  @Override
+  void afterOutOfMemory() {
+    signal();
   }
 
   private boolean claim() {

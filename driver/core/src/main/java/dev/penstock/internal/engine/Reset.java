@@ -66,8 +66,8 @@ final class Reset implements Request {
   }
 
   private void send() {
-    // Behind a pooler the server process is not this client's to wipe.
-    boolean onlyRollsBack = connection.settings().pooler() != null;
+
+    boolean onlyRollsBack = !connection.settings().pooler().keepsSession();
     if (lease.isBusy() && (onlyRollsBack || tries > 0)) {
       return;
     } else if (onlyRollsBack && connection.inFlight().size() > 0) {
@@ -133,9 +133,7 @@ final class Reset implements Request {
   @Override
   public void onSuccess() {
     Backend backend = connection.backend();
-    boolean isDirty =
-        backend.inTransaction()
-            || (backend.hasSqlPrepared() && connection.settings().pooler() == null);
+    boolean isDirty = backend.inTransaction() || backend.hasSqlPrepared();
     state = isDirty ? State.DUE : State.CLEAN;
   }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.engine;
 
+import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.Request.Form;
@@ -33,12 +34,10 @@ final class SettingsScope {
     Call call = request.call;
     Lease lease = request.lease;
     boolean isLocal = request.transaction != null;
-    if (!isLocal && lease.engine.isBehindPooler()) {
-      String message =
-          "Under transaction_pooling, what follows a commit would run without the settings %s. Run this inside a transaction.";
-      call.withdraw(
-          Failures.of(
-              Failures.NOT_SUPPORTED, message.formatted(call.settings), call.sql.text(), null));
+    PenstockException refusal =
+        isLocal ? null : lease.engine.pooler().refusal(call.settings, call.sql.text());
+    if (refusal != null) {
+      call.withdraw(refusal);
       return List.of();
     }
     StringJoiner set = new StringJoiner(", ", "select ", "");
@@ -61,7 +60,7 @@ final class SettingsScope {
             });
     Call after =
         Call.statement(
-            Sql.of(restore.toString()),
+            read(restore, isLocal),
             names,
             failure -> {
               if (failure != null && !isLocal && failure != call.stopReason()) {
@@ -73,10 +72,10 @@ final class SettingsScope {
                         failure));
               }
             });
-    // Since it changes settings by name, nothing is sent behind it until it has been answered.
+
     Call before =
         Call.statement(
-            Sql.of(set.toString()),
+            read(set, isLocal),
             pairs,
             failure -> {
               if (failure != null && call.withdraw(failure)) {
@@ -88,5 +87,14 @@ final class SettingsScope {
         new CallRequest(before, lease, request.transaction, scope),
         request,
         new CallRequest(after, lease, request.transaction, scope));
+  }
+
+  /**
+   * Nothing is sent behind SQL that changes settings by name, until it has been answered. A
+   * transaction needs no such wait, as it runs nothing after a failure, and its statements are
+   * cached by their settings.
+   */
+  private static Sql read(StringJoiner text, boolean isLocal) {
+    return isLocal ? Sql.withoutEffects(text.toString()) : Sql.of(text.toString());
   }
 }

@@ -1,10 +1,8 @@
 package dev.penstock.internal.engine;
 
-import dev.penstock.internal.protocol.Pooler;
 import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
-import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -25,7 +23,6 @@ final class Sharing {
   private static final int MOST_SYNCS = 32;
 
   private final Map<String, StatementProfile> profiles = new LinkedHashMap<>(16, 0.75f, true);
-  private final ArrayDeque<Call> passedOver = new ArrayDeque<>();
   private final Engine engine;
   private final int depth;
 
@@ -34,13 +31,12 @@ final class Sharing {
 
   Sharing(Engine engine) {
     this.engine = engine;
-    Pooler pooler = engine.settings().connection().pooler();
-    depth = pooler != null && pooler.takesTurns() ? 1 : engine.settings().pipelineDepth();
+    depth = engine.pooler().depth(engine.settings().pipelineDepth());
   }
 
   /** Gives a flight the oldest call and, in a backlog, the others that may go with it. */
-  void fill(Flight flight, Dispatcher queue, boolean hasBacklog) {
-    Call first = queue.poll();
+  void fill(Flight flight, CallQueue.Scan queue, boolean hasBacklog) {
+    Call first = queue.next();
     if (first == null) {
       return;
     }
@@ -48,6 +44,7 @@ final class Sharing {
     long version = engine.schemaVersion();
     StatementProfile profile = profileOf(first, now);
     flight.add(first, profile, profile != null && profile.isLikelyToFail(now));
+    queue.take();
     // Far from the server, a burst must not have to wait a round trip for the verdict.
     boolean needsVerdict =
         hasBacklog || (roundTrip > LEAST_BUDGET && profile != null && profile.runs() == 1);
@@ -60,28 +57,26 @@ final class Sharing {
     }
   }
 
-  private void addOthers(Flight flight, Dispatcher queue, long budget, long now, long version) {
+  private void addOthers(Flight flight, CallQueue.Scan queue, long budget, long now, long version) {
     long left = budget;
     int syncs = 0;
-    while (left > 0 && flight.size() < depth && syncs < MOST_SYNCS && passedOver.size() < depth) {
-      Call call = queue.poll();
+    int passedOver = 0;
+    while (flight.size() < depth && syncs < MOST_SYNCS && passedOver < depth) {
+      Call call = queue.next();
       if (call == null) {
-        break;
+        return;
       }
       StatementProfile profile = profileOf(call, now);
       if (profile == null || !mayShare(call, profile, now, version)) {
-        passedOver.add(call);
+        passedOver++;
       } else if (profile.cost() > left) {
-        passedOver.add(call);
-        left = 0;
+        return;
       } else {
         left -= profile.cost();
         syncs += profile.isLikelyToFail(now) ? 1 : 0;
         flight.add(call, profile, profile.isLikelyToFail(now));
+        queue.take();
       }
-    }
-    while (!passedOver.isEmpty()) {
-      queue.putBack(passedOver.removeLast());
     }
   }
 

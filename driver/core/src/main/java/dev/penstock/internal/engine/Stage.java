@@ -64,7 +64,14 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
         awaitInterruptibly();
       }
     }
-    return super.join();
+    try {
+      return super.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof PenstockException reported) {
+        throw new CompletionException(reported + Failures.sqlLine(reported), reported);
+      }
+      throw e;
+    }
   }
 
   private void awaitInterruptibly() {
@@ -118,6 +125,8 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
     } catch (InterruptedException e) {
       onInterrupt(e);
       throw e;
+    } catch (ExecutionException e) {
+      throw withSqlLine(e);
     }
   }
 
@@ -130,6 +139,8 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
     } catch (InterruptedException e) {
       onInterrupt(e);
       throw e;
+    } catch (ExecutionException e) {
+      throw withSqlLine(e);
     }
   }
 
@@ -152,6 +163,12 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
       Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
     owner.requireComposable();
     return super.thenComposeAsync(next, executor);
+  }
+
+  private static ExecutionException withSqlLine(ExecutionException failure) {
+    return failure.getCause() instanceof PenstockException reported
+        ? new ExecutionException(reported + Failures.sqlLine(reported), reported)
+        : failure;
   }
 
   private void refuseToDeadlock() {
@@ -179,13 +196,13 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
 
   /**
    * Like {@link #unchecked}, but a failure that arose on a thread of the driver's gets this one's
-   * frames.
+   * frames, and shows its SQL.
    */
   public static RuntimeException thrownHere(Throwable failure) {
     if (!(failure instanceof PenstockException reported)) {
       return unchecked(failure);
     }
-    PenstockException own = Failures.copy(reported, reported.getSqlString(), reported.mayHaveRun());
+    PenstockException own = Failures.withSqlLine(reported);
     Stream.of(reported.getSuppressed()).forEach(own::addSuppressed);
     return own;
   }

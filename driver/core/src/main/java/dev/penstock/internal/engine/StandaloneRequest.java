@@ -26,6 +26,7 @@ final class StandaloneRequest extends CallRequest {
   private final boolean likelyToFail;
   private final HeldResult held = new HeldResult();
   private Fate fate = Fate.PENDING;
+  private boolean goesAgain;
   private @Nullable RuntimeException failure;
 
   StandaloneRequest(
@@ -118,23 +119,38 @@ final class StandaloneRequest extends CallRequest {
 
   @Override
   void onNotSent(PenstockException loss) {
-    fate = Fate.ELSEWHERE;
-    flight.onAnswered(this, !call.isDone());
+    if (fate == Fate.PENDING) {
+      fate = Fate.ELSEWHERE;
+      goesAgain = true;
+      flight.onAnswered(this);
+    }
   }
 
   @Override
   void refuse(@Nullable Throwable reason) {
     super.refuse(reason);
-    fate = Fate.ELSEWHERE;
-    flight.onAnswered(this, false);
+    if (fate == Fate.PENDING) {
+      fate = Fate.ELSEWHERE;
+      flight.onAnswered(this);
+    }
   }
 
   private void answer(Fate outcome, @Nullable RuntimeException cause) {
     fate = outcome;
     failure = cause;
     leaveLease();
-    boolean goesAgain = outcome == Fate.OVERRAN || outcome == Fate.ELSEWHERE;
-    flight.onAnswered(this, goesAgain && call.markQueued());
+    try {
+      goesAgain = (outcome == Fate.OVERRAN || outcome == Fate.ELSEWHERE) && call.markQueued();
+    } finally {
+      flight.onAnswered(this);
+    }
+  }
+
+  void putBackIfDue(Dispatcher dispatcher) {
+    if (goesAgain) {
+      dispatcher.putBack(call);
+      goesAgain = false;
+    }
   }
 
   boolean hasSucceeded() {
@@ -166,8 +182,7 @@ final class StandaloneRequest extends CallRequest {
         super.onCommandComplete(held.tag);
       }
     } catch (OutOfMemoryError e) {
-      HealthMonitor.reportLater(call);
-      throw e;
+      throw call.postpone(e);
     }
     settle(failure, false);
   }

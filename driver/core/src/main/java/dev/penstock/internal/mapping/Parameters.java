@@ -6,6 +6,7 @@ import dev.penstock.internal.codec.PgType;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.codec.base.ConversionException;
 import dev.penstock.internal.codec.base.ScalarCodec;
+import dev.penstock.internal.codec.string.EnumCodec;
 import dev.penstock.internal.codec.string.JsonTextCodec;
 import dev.penstock.internal.codec.string.TextCodec;
 import dev.penstock.internal.wire.Frontend;
@@ -248,6 +249,20 @@ public final class Parameters implements Frontend.Values {
 
   public boolean isDeferred(int index) {
     return index < count && value(index) instanceof UntypedArgument;
+  }
+
+  /** Whether these types would turn the Strings of a List or an array into something else. */
+  public boolean convertsStrings(PgType[] types) {
+    for (int i = 0; i < Math.min(count, types.length); i++) {
+      if (value(i) instanceof UntypedArgument list
+          && list.isSequence()
+          && list.likelyType().equals("text[]")
+          && types[i].parts().stream()
+              .anyMatch(part -> !isText(part.baseOid()) && !(part.codec instanceof EnumCodec))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether a type keeps any text just as it is given. */

@@ -217,7 +217,7 @@ final class ConnectAttempt {
   private boolean isLastAnswer(Login talk) {
     boolean mayAsk = step == Step.LOG_IN && settings.route().target() != HostKind.ANY;
     step = Step.ASK_ROLE;
-    return !(mayAsk && talk.askRole(settings.pooler() != null));
+    return !(mayAsk && talk.askRole(!settings.pooler().reportsRole()));
   }
 
   private <T> void runBlocking(Callable<T> work, Consumer<T> onResult) {

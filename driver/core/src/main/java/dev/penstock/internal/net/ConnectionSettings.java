@@ -8,13 +8,12 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that makes one connection differ from another.
  *
  * @param startup the database and the server settings to log in with
- * @param pooler null unless the other end pools by transaction
+ * @param pooler what stands between the driver and the server, if anything
  * @param networkTimeout how long the server may be silent while a reply is due; zero is unlimited
  * @param spinNanos how long its thread polls before it sleeps
  */
@@ -23,7 +22,7 @@ public record ConnectionSettings(
     Credentials credentials,
     Tls tls,
     Map<String, String> startup,
-    @Nullable Pooler pooler,
+    Pooler pooler,
     Duration networkTimeout,
     long spinNanos,
     int statementCacheSize,

@@ -264,7 +264,7 @@ final class SocketConnection implements Connection {
 
   private void checkKind() {
     boolean demotedUnseen =
-        settings.pooler() != null && kind.wantsWrites() && backend().hasRefusedWrite();
+        !settings.pooler().reportsRole() && kind.wantsWrites() && backend().hasRefusedWrite();
     if (demotedUnseen || kind.objection(backend()) != null) {
       kind = HostKind.ANY;
       owner.onWrongKind(this);

@@ -27,7 +27,7 @@ public final class Backend {
   final StatementCache statements;
   final CacheInvalidator invalidator;
   final Catalogue catalogue;
-  final @Nullable Pooler pooler;
+  final Pooler pooler;
   final NumberSettings numbers;
 
   /** Whether each {@link DriverStatement} is prepared under its name. */
@@ -46,17 +46,14 @@ public final class Backend {
   private boolean hasSqlPrepared;
   private final RecentTags tags = new RecentTags();
 
-  Backend(
-      int statementCacheSize, TypeSettings types, SchemaVersion schema, @Nullable Pooler pooler) {
+  Backend(int statementCacheSize, TypeSettings types, SchemaVersion schema, Pooler pooler) {
     this.pooler = pooler;
-    boolean pooled = pooler != null;
+
     numbers = new NumberSettings(pooler);
     catalogue = new Catalogue(types);
     hasRawBinary = types.hasRawBinary();
-    statements =
-        new StatementCache(
-            statementCacheSize, pooled ? new PoolerNaming(schema, statementCacheSize) : null);
-    invalidator = new CacheInvalidator(statements, schema, pooled);
+    statements = new StatementCache(statementCacheSize, pooler.naming(schema, statementCacheSize));
+    invalidator = new CacheInvalidator(statements, schema);
   }
 
   /** The value that the server last reported for a setting. Any thread may ask. */
@@ -97,9 +94,9 @@ public final class Backend {
     readOnly = isReadOnly;
   }
 
-  /** Whether statements made by SQL's own PREPARE may exist. */
+  /** Whether statements made by SQL's own PREPARE may be left for the next user. */
   public boolean hasSqlPrepared() {
-    return hasSqlPrepared;
+    return hasSqlPrepared && pooler.keepsSession();
   }
 
   /** What must be looked up to read these columns, if anything. */
@@ -162,11 +159,6 @@ public final class Backend {
           "client_encoding was changed to %s, so the connection was closed. Leave it at UTF8."
               .formatted(value));
     }
-  }
-
-  /** What a pooler has each transaction set. */
-  Map<String, String> poolerSettings() {
-    return pooler == null ? Map.of() : pooler.settings();
   }
 
   /** Frees a portal's rows with the next request. */

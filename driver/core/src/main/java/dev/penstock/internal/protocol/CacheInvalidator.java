@@ -10,7 +10,6 @@ import dev.penstock.internal.sql.Sql;
 final class CacheInvalidator {
   private final StatementCache cache;
   private final SchemaVersion schema;
-  private final boolean pooled;
   private long knownVersion;
 
   // What the open transaction has changed, which its end may take back.
@@ -20,10 +19,9 @@ final class CacheInvalidator {
   /** Whether DDL has run here that the pool's other connections have yet to hear of. */
   private boolean ddlUnannounced;
 
-  CacheInvalidator(StatementCache cache, SchemaVersion schema, boolean pooled) {
+  CacheInvalidator(StatementCache cache, SchemaVersion schema) {
     this.cache = cache;
     this.schema = schema;
-    this.pooled = pooled;
   }
 
   /** To be called before the cache is searched. */
@@ -46,7 +44,9 @@ final class CacheInvalidator {
       cache.evictAll();
     }
     // A pooler would hand back the statement that it prepared before this transaction's DDL.
-    if (changesParsing || (mayUndo && parsingChanged) || (changesSchema && pooled)) {
+    if (changesParsing
+        || (mayUndo && parsingChanged)
+        || (changesSchema && cache.isSharedByPooler())) {
       cache.onSessionAltered();
     }
     schemaChanged = changesSchema || (schemaChanged && !ends);
@@ -72,7 +72,7 @@ final class CacheInvalidator {
   void onIdle() {
     schemaChanged = false;
     parsingChanged = false;
-    if (pooled) {
+    if (cache.isSharedByPooler()) {
       cache.onSessionReset(); // the next transaction may run on another server process
     }
   }

@@ -25,12 +25,10 @@ record Exchanges(Backend backend, InFlight inFlight) {
           case RESET ->
               new ResetExchange(request, backend, inFlight.isEmpty() && backend.inTransaction());
         };
-    Pooler pooler = backend.pooler;
+
     PenstockException refusal =
-        pooler == null
-            ? null
-            : pooler.refusal(
-                exchange.sql, request.form() == Request.Form.BATCH || !standsAlone(request));
+        backend.pooler.refusal(
+            exchange.sql, request.form() == Request.Form.BATCH || !standsAlone(request));
     return refusal == null
         ? CompoundExchange.around(exchange, backend, mayBeInTransaction)
         : new RefusedExchange(request, refusal);
@@ -51,14 +49,15 @@ record Exchanges(Backend backend, InFlight inFlight) {
   /** What must be sent first, in the same segment. Mostly that is nothing. */
   List<Exchange> preludesTo(Request request, boolean startsSegment) {
     boolean shared = request.scope() == Request.Scope.SHARED;
-    boolean sliceForSession = shared && startsSegment && backend.pooler == null;
+    boolean sliceForSession = shared && startsSegment && backend.pooler.keepsSession();
     boolean settings =
         hasSettings(request)
             && standsAlone(request)
             && request.form() != Request.Form.RESET
             && !request.scanned().controlsTransaction();
     boolean floatDigits = backend.numbers.raisesForTransaction(request);
-    boolean sliceForTransaction = shared && (backend.pooler != null || setsTimeout(request));
+    boolean sliceForTransaction =
+        shared && (!backend.pooler.keepsSession() || setsTimeout(request));
     if (!sliceForSession && !settings && !floatDigits && !sliceForTransaction) {
       return List.of();
     }
@@ -79,7 +78,7 @@ record Exchanges(Backend backend, InFlight inFlight) {
   }
 
   private boolean hasSettings(Request request) {
-    return !backend.poolerSettings().isEmpty()
+    return !backend.pooler.settings().isEmpty()
         || !(request.settings().isEmpty() || request.hasItsSettings());
   }
 

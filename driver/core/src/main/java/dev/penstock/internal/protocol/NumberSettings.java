@@ -33,9 +33,9 @@ final class NumberSettings {
   private boolean sqlSetFloatDigits;
   private boolean sqlSetMonetary;
 
-  NumberSettings(@Nullable Pooler pooler) {
-    pooled = pooler != null;
-    pooledMonetary = pooler != null && pooler.settings().containsKey("lc_monetary");
+  NumberSettings(Pooler pooler) {
+    pooled = !pooler.keepsSession();
+    pooledMonetary = pooler.settings().containsKey("lc_monetary");
     raiseDue = !pooled;
   }
 

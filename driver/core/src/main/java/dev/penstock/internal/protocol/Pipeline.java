@@ -34,7 +34,7 @@ public final class Pipeline {
   private final WireBuffer out;
   private final Backend backend;
   private final Exchanges exchanges;
-  private final @Nullable Pooler pooler;
+  private final Pooler pooler;
 
   private final Consumer<Notification> onNotification;
 
@@ -70,7 +70,7 @@ public final class Pipeline {
       int statementCacheSize,
       TypeSettings types,
       SchemaVersion schema,
-      @Nullable Pooler pooler,
+      Pooler pooler,
       Consumer<Notification> onNotification) {
     this.pooler = pooler;
 
@@ -148,7 +148,7 @@ public final class Pipeline {
     for (int i = 0; i < preludes.size(); i++) {
       start(preludes.get(i));
     }
-    fenced = exchange.isFence() || (pooler != null && pooler.fences(request));
+    fenced = exchange.isFence() || pooler.fences(request);
     start(exchange);
     if (backend.numbers.onSent(exchange.sql)) {
       backend.statements.evictGuarded();
@@ -170,7 +170,7 @@ public final class Pipeline {
   private boolean endsQuietTransaction(Request request) {
     return segmentOpen
         && inFlight.isEmpty()
-        && pooler == null
+        && pooler.allowsSharedSync()
         && request.form() == Request.Form.STATEMENT
         && request.scanned().controlsTransaction();
   }
@@ -194,7 +194,7 @@ public final class Pipeline {
     write();
     if (lookupBehind != null && writer == null) {
       closeSegment();
-      lookupBehind.write(out, syncsInFlight, pooler != null && pooler.takesTurns());
+      lookupBehind.write(out, syncsInFlight, pooler.takesTurns());
     }
     Request waiting = parked;
     if (waiting != null && takesRequests() && !inFlight.mayBringNewTypes()) {
@@ -359,9 +359,7 @@ public final class Pipeline {
     if (exchange == null || "FATAL".equals(severity) || "PANIC".equals(severity)) {
       throw Failures.fromServer(fields, null, "");
     }
-    if (pooler != null) {
-      pooler.explain(fields);
-    }
+    pooler.explain(fields);
     error = fields;
     backend.onError(fields);
     backend.invalidator.onRun(exchange.sql);

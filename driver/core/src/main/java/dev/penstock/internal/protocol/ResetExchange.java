@@ -26,8 +26,8 @@ final class ResetExchange extends DriverExchange {
       backend.onSent(Sql.of("ROLLBACK"));
       run("ROLLBACK", NO_PARAMETERS, out);
     }
-    if (backend.pooler != null) {
-      return true; // the server process is not this client's to wipe
+    if (!backend.pooler.keepsSession()) {
+      return true;
     }
     for (DriverStatement part : WIPE) {
       run(part, NO_PARAMETERS, out);

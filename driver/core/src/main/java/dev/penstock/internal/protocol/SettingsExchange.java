@@ -30,7 +30,7 @@ final class SettingsExchange extends DriverExchange {
   /** The request is the owner's BEGIN, or else {@link #NO_REQUEST}. */
   SettingsExchange(Request request, Request owner, Backend backend) {
     super(request, backend);
-    settings = new LinkedHashMap<>(backend.poolerSettings());
+    settings = new LinkedHashMap<>(backend.pooler.settings());
     settings.putAll(owner.settings().values());
     beginWords = request.scope() == Request.Scope.BEGIN ? request.scanned().words() : Set.of();
     // What a BEGIN chooses for itself beats a default.
@@ -62,7 +62,7 @@ final class SettingsExchange extends DriverExchange {
     // SET takes no parameters, but a query would fix the transaction's snapshot too early.
     boolean avoidsQuery =
         begins
-            && (backend.pooler != null
+            && (!backend.pooler.keepsSession()
                 || level != null
                 || beginWords.contains("repeatable")
                 || beginWords.contains("serializable"));

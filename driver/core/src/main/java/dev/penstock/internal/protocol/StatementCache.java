@@ -233,4 +233,9 @@ final class StatementCache {
       Frontend.closeStatement(out, entry.name);
     }
   }
+
+  /** Whether a pooler hands out the same server statement to all who send the same text. */
+  boolean isSharedByPooler() {
+    return pooler != null;
+  }
 }

@@ -8,6 +8,7 @@ import dev.penstock.internal.mapping.ParameterAdvice;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.mapping.TypeInference;
 import dev.penstock.internal.sql.CommandTag;
+import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
 import dev.penstock.internal.wire.WireBuffer;
@@ -56,6 +57,10 @@ final class StatementExchange extends Exchange {
   /** A value that does not fit may well fit the type as it is now, so the server is asked again. */
   private void bindToCachedTypes(StatementCache.Entry found) {
     PgType[] types = found.parameterTypes;
+    if (types != null && sql.has(Effect.WRITES) && parameters.convertsStrings(types)) {
+      entry = null; // the column may hold texts by now, and the server would store "007" as 7
+      return;
+    }
     Frontend.Values fitted = null;
     try {
       fitted = types == null ? null : bind(parameters, types);

@@ -43,7 +43,7 @@ final class ServerSettings {
     Map<String, String> local = new HashMap<>(settings);
     local.keySet().removeAll(POOLER_TRACKS);
     settings.keySet().retainAll(POOLER_TRACKS);
-    return new Pooler(Map.copyOf(local), takesTurns);
+    return new Pooler(true, Map.copyOf(local), takesTurns);
   }
 
   /** Reads them as the server would: -c name=value, -cname=value or --name=value. */

@@ -77,7 +77,7 @@ public final class SessionSettings {
       values.putIfAbsent(PenstockSessionProperty.APPLICATION_NAME, fallbackName);
     }
     ServerSettings server = serverSettings();
-    Pooler pooler = null;
+    Pooler pooler = Pooler.NONE;
     if (options.flag(Option.TRANSACTION_POOLING, false)) {
       values.putIfAbsent(PenstockSessionProperty.STATEMENT_CACHE_SIZE, 0);
       pooler =

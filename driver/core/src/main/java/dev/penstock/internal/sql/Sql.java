@@ -74,6 +74,13 @@ public final class Sql {
     return sql;
   }
 
+  /** A query of the driver's own, whose effects its author deals with. */
+  public static Sql withoutEffects(String text) {
+    Sql sql = new Sql(text, true);
+    sql.effects.clear();
+    return sql;
+  }
+
   /** The text as read where that setting is off. Nearly always this is the same object. */
   public Sql withBackslashEscapes() {
     return withBackslashEscapes;

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 /** A value that was read from a row. Changes to it stay in memory. */
 final class PrivateCopy implements LobContent {

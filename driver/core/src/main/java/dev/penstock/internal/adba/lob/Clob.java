@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.wire.Unicode;
@@ -15,13 +15,13 @@ import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** A private copy of a text. Its Reader and Writer wait for their turn on the session. */
-final class Clob extends Lob implements SqlClob {
-  Clob(PenstockSession session, String text) {
+public final class Clob extends Lob implements SqlClob {
+  public Clob(LobSession session, String text) {
     super(session, new PrivateCopy(text));
   }
 
   @Override
-  void bindTo(Parameters parameters, int index, @Nullable SqlType type) {
+  public void bindTo(Parameters parameters, int index, @Nullable SqlType type) {
     parameters.set(index, ((PrivateCopy) content).content(), type);
   }
 
@@ -52,7 +52,7 @@ final class Clob extends Lob implements SqlClob {
       throw new IOException("The stream is closed.");
     }
     // Checked first: by the time get() refused, the operation would be on its way.
-    session.session.requireBlockable();
+    session.requireBlockable();
     try {
       return operation.submit().getCompletionStage().toCompletableFuture().get();
     } catch (ExecutionException e) {

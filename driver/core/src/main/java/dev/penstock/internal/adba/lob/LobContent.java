@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 /**
  * Where a LOB's data lives. Offsets count units from 0. A unit is a code point, and bytes travel as

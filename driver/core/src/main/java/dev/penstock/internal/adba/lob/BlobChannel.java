@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -10,12 +10,12 @@ import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** A handle on a large object, or a private copy of a bytea. */
-final class Blob extends Lob implements SqlBlob {
-  Blob(PenstockSession session, long oid) {
+public final class Blob extends Lob implements SqlBlob {
+  public Blob(LobSession session, long oid) {
     super(session, new LargeObject(oid));
   }
 
-  Blob(PenstockSession session, byte[] bytes) {
+  public Blob(LobSession session, byte[] bytes) {
     super(session, copyOf(bytes));
   }
 
@@ -24,7 +24,7 @@ final class Blob extends Lob implements SqlBlob {
   }
 
   @Override
-  void bindTo(Parameters parameters, int index, @Nullable SqlType type) {
+  public void bindTo(Parameters parameters, int index, @Nullable SqlType type) {
     if (content instanceof LargeObject object) {
       parameters.set(index, object.oid(), Parameters.OID);
     } else {

@@ -1,4 +1,4 @@
-package dev.penstock.internal.adba;
+package dev.penstock.internal.adba.lob;
 
 import dev.penstock.internal.mapping.Parameters;
 import java.util.function.Supplier;
@@ -7,25 +7,25 @@ import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** What SqlBlob and SqlClob share: a position in some content, moved by queued operations. */
-abstract class Lob {
+public abstract class Lob {
   final LobContent content;
-  final PenstockSession session;
+  final LobSession session;
 
   /** Counts from 1. Only the session's mailbox touches it. */
   private long position = 1;
 
   private volatile boolean closed;
 
-  Lob(PenstockSession session, LobContent content) {
+  Lob(LobSession session, LobContent content) {
     this.session = session;
     this.content = content;
   }
 
   /** Sets a parameter to the content as it is now, or to the oid of a large object. */
-  abstract void bindTo(Parameters parameters, int index, @Nullable SqlType type);
+  public abstract void bindTo(Parameters parameters, int index, @Nullable SqlType type);
 
-  final void requireOpen() {
-    session.admission.requireOpen();
+  public final void requireOpen() {
+    session.requireOpen();
     if (closed) {
       throw new IllegalStateException("The LOB is closed.");
     }
@@ -33,18 +33,12 @@ abstract class Lob {
 
   private <T extends @Nullable Object> Operation<T> operation(Supplier<LobStep<T>> plan) {
     requireOpen();
-    return session.created(new LobMember<>(session, plan));
+    return session.operation(plan);
   }
 
   public Operation<@Nullable Void> closeOperation() {
     requireOpen();
-    return new LobMember<@Nullable Void>(session, () -> new LobStep.Done<>(null)) {
-      @Override
-      void seal() {
-        super.seal();
-        closed = true;
-      }
-    };
+    return session.marker(() -> closed = true);
   }
 
   public Operation<Long> getPositionOperation() {
@@ -73,7 +67,7 @@ abstract class Lob {
   }
 
   final Operation<Long> locateLob(Object target) {
-    if (!(target instanceof Lob other) || other.session != session) {
+    if (!(target instanceof Lob other) || !other.session.equals(session)) {
       throw new IllegalArgumentException("The LOB to locate belongs to another session.");
     }
     other.requireOpen();

@@ -1,0 +1,52 @@
+package dev.penstock.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that an OutOfMemoryError can stop halfway, and that a {@link HealthMonitor} then
+ * resumes. Each is its own node in the list of those that wait, so joining takes no memory.
+ */
+abstract class Resumable {
+  private static final Object LOCK = new Object();
+  private static @Nullable Resumable first;
+
+  private @Nullable Resumable next;
+  private boolean waits;
+
+  /** Runs on a monitor's thread, and again later if memory is still short. */
+  abstract void afterOutOfMemory();
+
+  /** Joins the list, and returns the error for the caller to throw on. */
+  final OutOfMemoryError postpone(OutOfMemoryError error) {
+    synchronized (LOCK) {
+      if (!waits) {
+        waits = true;
+        next = first;
+        first = this;
+      }
+    }
+    return error;
+  }
+
+  static void resumeAll() {
+    for (Resumable each = poll(); each != null; each = poll()) {
+      try {
+        each.afterOutOfMemory();
+      } catch (OutOfMemoryError e) {
+        throw each.postpone(e);
+      }
+    }
+  }
+
+  private static @Nullable Resumable poll() {
+    synchronized (LOCK) {
+      Resumable head = first;
+      if (head != null) {
+        first = head.next;
+        head.next = null;
+        head.waits = false;
+      }
+      return head;
+    }
+  }
+}

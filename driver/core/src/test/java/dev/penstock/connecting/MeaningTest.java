@@ -92,6 +92,11 @@ class MeaningTest {
   }
 
   @Test
+  void keepaliveFindsADeadLinkWithinTwoMinutes() {
+    assertThat(connection("host=h").route().tcp()).isEqualTo(new TcpOptions(0, 0, true, 60, 10, 6));
+  }
+
+  @Test
   void thePoolCanTellWhichConnectionsAreAlike() {
     String string = "host=h password=a sslmode=verify-full sslrootcert=r ";
     assertThat(connection(string))

@@ -21,7 +21,8 @@ class StatsTest extends Fixture {
     assertThat(pool.stats()).isEqualTo(new PoolStats(1, 1, 0, 0, 0));
     observer.openGate();
     await(held);
-    assertThat(pool.stats()).isEqualTo(new PoolStats(1, 0, 1, 0, 0));
+    // The connection counts as used until its reset has been answered.
+    eventually(() -> assertThat(pool.stats()).isEqualTo(new PoolStats(1, 0, 1, 0, 0)));
 
     CompletableFuture<Void> release = borrow(pool);
     var waiting = CompletableFuture.allOf(insert(pool, 1), pool.script("select 1"));

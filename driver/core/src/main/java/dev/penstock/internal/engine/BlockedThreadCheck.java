@@ -78,12 +78,7 @@ final class BlockedThreadCheck {
   }
 
   private static PenstockException failure(Thread thread, StackTraceElement[] stack) {
-    String frame =
-        Stream.of(stack)
-            .filter(each -> !each.getClassName().matches("(java|jdk|sun)\\..*"))
-            .findFirst()
-            .map(String::valueOf)
-            .orElse("an unknown frame");
+    String frame = NetworkThread.blockingFrame(stack);
     Throwable where = new Throwable("The stack of " + thread.getName());
     where.setStackTrace(stack);
     String message =

@@ -64,10 +64,16 @@ public final class Call extends Resumable {
   /** When it began to wait for a connection. */
   long since;
 
+  /** Orders the calls that were put back in the queue and have waited equally long. */
+  long returnNumber;
+
   byte retries;
 
   /** Set if it is not to share a connection, having failed to. */
   boolean runsAlone;
+
+  /** Set if it is the driver's own and nobody needs it, so that a cancel request may hit it. */
+  boolean isExpendable;
 
   /** Its latest sending. */
   volatile @Nullable CallRequest request;
@@ -145,6 +151,11 @@ public final class Call extends Resumable {
 
   public Call settings(LocalSettings local) {
     settings = local;
+    return this;
+  }
+
+  Call expendable() {
+    isExpendable = true;
     return this;
   }
 

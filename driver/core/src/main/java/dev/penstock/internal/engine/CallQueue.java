@@ -2,8 +2,11 @@ package dev.penstock.internal.engine;
 
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,28 +16,50 @@ import org.jspecify.annotations.Nullable;
 final class CallQueue {
   /** A walk from the head, which drops the withdrawn calls that it passes. */
   final class Scan {
-    private final Iterator<Call> each = calls.iterator();
+    private final Iterator<Call> firstTries = calls.iterator();
+    private final Iterator<Call> secondTries = returned.iterator();
+    private @Nullable Call firstTry;
+    private @Nullable Call secondTry;
+    private Iterator<Call> current = firstTries;
 
     /** The next call, which stays in the queue unless it is taken. */
     @Nullable Call next() {
-      while (each.hasNext()) {
-        Call call = each.next();
-        if (!call.isDone()) {
+      while (true) {
+        firstTry = firstTry == null && firstTries.hasNext() ? firstTries.next() : firstTry;
+        secondTry = secondTry == null && secondTries.hasNext() ? secondTries.next() : secondTry;
+        Call call = older(firstTry, secondTry);
+        if (call == secondTry) {
+          current = secondTries;
+          secondTry = null;
+        } else {
+          current = firstTries;
+          firstTry = null;
+        }
+        if (call == null || !call.isDone()) {
           return call;
         }
         take();
       }
-      return null;
     }
 
     /** Removes the call that {@link #next} gave last. */
     void take() {
-      each.remove();
+      current.remove();
       size.decrementAndGet();
     }
   }
 
   private final Deque<Call> calls = new ConcurrentLinkedDeque<>();
+
+  /** Flights end in any order, so the calls that come back from them are sorted. */
+  private final NavigableSet<Call> returned =
+      new ConcurrentSkipListSet<>(
+          (one, other) ->
+              one.since == other.since
+                  ? Long.compare(other.returnNumber, one.returnNumber)
+                  : Long.signum(one.since - other.since));
+
+  private final AtomicLong returns = new AtomicLong();
   private final AtomicInteger size = new AtomicInteger();
 
   void addLast(Call call) {
@@ -42,8 +67,9 @@ final class CallQueue {
     size.incrementAndGet();
   }
 
-  void addFirst(Call call) {
-    calls.addFirst(call);
+  void putBack(Call call) {
+    call.returnNumber = returns.incrementAndGet();
+    returned.add(call);
     size.incrementAndGet();
   }
 
@@ -53,7 +79,12 @@ final class CallQueue {
   }
 
   @Nullable Call oldest() {
-    return calls.peekFirst();
+    Iterator<Call> secondTries = returned.iterator();
+    return older(calls.peekFirst(), secondTries.hasNext() ? secondTries.next() : null);
+  }
+
+  private static @Nullable Call older(@Nullable Call first, @Nullable Call second) {
+    return first != null && (second == null || first.since - second.since < 0) ? first : second;
   }
 
   Scan scan() {

@@ -98,6 +98,7 @@ class CallRequest implements Request {
   /** Whether nothing may be sent behind it until it is answered. */
   final boolean isBarrier() {
     return mustBeAlone()
+        || (transaction == null && SettingsScope.isNeeded(call, null))
         || (scope() != Scope.BEGIN && scope() != Scope.END && call.sql.beginsOrEndsTransaction());
   }
 
@@ -119,7 +120,7 @@ class CallRequest implements Request {
     if (!inFlight || scope() == Scope.SHARED) {
       return;
     } else if (transaction == null) {
-      tryInterrupt();
+      lease.cancelIfNobodyWaits();
     } else {
       transaction.fail(savepoint, Objects.requireNonNull(call.stopReason()));
       lease.cancelUpTo(this);

@@ -40,9 +40,9 @@ final class Dispatcher {
     requestConnections(call.since);
   }
 
-  /** A call that did not run, or was undone, goes back to the head of the queue. */
+  /** A call that did not run, or was undone, goes back to its place in the queue. */
   void putBack(Call call) {
-    queue.addFirst(call);
+    queue.putBack(call);
   }
 
   /** One connection is asked for at a time, and asks for the next. New ones open side by side. */
@@ -59,6 +59,11 @@ final class Dispatcher {
   void requestForOldest() {
     Call oldest = queue.oldest();
     if (oldest != null) {
+      if (oldest.request != null) {
+        // It has been sent before, so any flight that waits does so in a younger call's place.
+        requested.incrementAndGet();
+        new Flight(this).request(oldest.since);
+      }
       requestConnections(oldest.since);
     }
   }

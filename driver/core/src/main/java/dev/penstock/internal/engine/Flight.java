@@ -88,17 +88,19 @@ final class Flight implements Lease.Listener {
 
   private void depart() {
     sentAt = now();
-
+    if (!requests.isEmpty()) {
+      lease.loan.useFor(requests.get(0).call.since);
+    }
     if (question != null) {
       // Empty SQL takes the server no time, so it measures the round trip.
-      lease.send(Call.script(NOTHING, failure -> measure(failure == null, false)));
+      lease.send(Call.script(NOTHING, failure -> measure(failure == null, false)).expendable());
     }
     while (handedOver < requests.size()) {
       lease.send(requests.get(handedOver));
       handedOver++;
     }
     if (question != null) {
-      lease.send(question);
+      lease.send(question.expendable());
     }
     lease.release(() -> {});
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,9 @@ public final class Lease extends Resumable implements Executor {
   private boolean behindBarrier;
   private boolean advancing;
   private boolean used;
+
+  /** Whether a call in flight is to be stopped, as soon as that can harm no other. */
+  private boolean cancelDue;
 
   Lease(Engine engine, Mailbox mailbox, Function<Lease, Loan> loans) {
     this.engine = engine;
@@ -381,6 +385,22 @@ public final class Lease extends Resumable implements Executor {
     }
   }
 
+  /** Outside a transaction, a cancel request must be unable to hit a call that is still wanted. */
+  void cancelIfNobodyWaits() {
+    cancelDue = true;
+    List<CallRequest> sent = callersRequests();
+    if (!sent.isEmpty() && sent.stream().allMatch(each -> each.call.stopReason() != null)) {
+      connection().cancelUpTo(sent.get(sent.size() - 1));
+    }
+  }
+
+  private List<CallRequest> callersRequests() {
+    return connection().inFlight().requests().stream()
+        .flatMap(each -> each instanceof CallRequest own ? Stream.of(own) : Stream.empty())
+        .filter(each -> !each.call.isExpendable)
+        .toList();
+  }
+
   /** Stops all that is in flight of a transaction's part. */
   void cancelWithin(Savepoint part) {
     if (inFlight > 0) {
@@ -411,8 +431,7 @@ public final class Lease extends Resumable implements Executor {
   void dropIfNobodyWaits(boolean inTransaction) {
     if (inFlight > 0
         && (inTransaction
-            || connection().inFlight().requests().stream()
-                .allMatch(each -> each instanceof CallRequest own && own.call.isAbandoned()))) {
+            || callersRequests().stream().allMatch(each -> each.call.isAbandoned()))) {
       abortNow(
           Failures.of(
               Failures.CONNECTION_LOST,
@@ -435,6 +454,7 @@ public final class Lease extends Resumable implements Executor {
   void onAnswered() {
     if (--inFlight == 0) {
       behindBarrier = false;
+      cancelDue = false;
       if (reset != null) {
         reset.onLastAnswer();
       }
@@ -459,6 +479,9 @@ public final class Lease extends Resumable implements Executor {
 
   void onProgress() {
     try {
+      if (cancelDue) {
+        cancelIfNobodyWaits();
+      }
       if (reset != null) {
         reset.advance();
       }

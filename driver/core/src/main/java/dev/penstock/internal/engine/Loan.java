@@ -64,14 +64,19 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
     }
   }
 
+  /** The connection that it got goes to work that began to wait at this time. */
+  void useFor(long since) {
+    Objects.requireNonNull(waiter).workSince = since;
+  }
+
   void withdraw(PenstockException cause) {
-    CompletableFuture<Boolean> granted = awaited;
-    if (granted != null) {
-      granted.completeExceptionally(cause);
-    }
     Waiter wish = waiter;
     if (wish != null) {
       pool.withdraw(wish);
+    }
+    CompletableFuture<Boolean> granted = awaited;
+    if (granted != null) {
+      granted.completeExceptionally(cause);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.engine;
 
+import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.sql.Effect;
@@ -53,7 +54,7 @@ final class Repeatability {
 
   private Repeatability() {}
 
-  /** The question about a statement. The answer is no if it fails. */
+  /** The question about a statement. The answer is no if it fails, and none if it is stopped. */
   static Call ask(Sql sql, Consumer<Boolean> onVerdict) {
     Set<String> words = sql.words();
     // It would see the slice's limits in place of its own.
@@ -81,7 +82,9 @@ final class Repeatability {
 
           @Override
           public void end(@Nullable Throwable failure) {
-            onVerdict.accept(failure == null && repeatable && !readsLimits);
+            if (!Failures.hasState(failure, Failures.CANCELLED)) {
+              onVerdict.accept(failure == null && repeatable && !readsLimits);
+            }
           }
         });
   }

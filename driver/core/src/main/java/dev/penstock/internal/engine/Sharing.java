@@ -107,6 +107,8 @@ final class Sharing {
         && profile.mayShare(now, version)
         && profile.cost() < slice / 4
         && call.bytes() <= MOST_BYTES
+        // The query that sets the slice would come first, and fix the isolation level.
+        && !call.settings.values().containsKey("default_transaction_isolation")
         && (call.deadline == null || call.deadline.nanosLeft() > 2 * slice);
   }
 

@@ -1,6 +1,7 @@
 package dev.penstock.internal.net;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** The thread of an {@link EventLoop}. Other threads can see here whether user code holds it up. */
 public final class NetworkThread extends Thread {
@@ -29,6 +30,15 @@ public final class NetworkThread extends Thread {
   public long busyFor(long now) {
     long started = turnStarted;
     return started == WAITING ? 0 : now - started;
+  }
+
+  /** The innermost frame that is not the JDK's. */
+  public static String blockingFrame(StackTraceElement[] stack) {
+    return Stream.of(stack)
+        .filter(each -> !each.getClassName().matches("(java|jdk|sun)\\..*"))
+        .findFirst()
+        .map(String::valueOf)
+        .orElse("an unknown frame");
   }
 
   void onTurnStart() {

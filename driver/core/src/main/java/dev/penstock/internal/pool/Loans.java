@@ -3,15 +3,20 @@ package dev.penstock.internal.pool;
 import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.common.Use;
 import dev.penstock.internal.net.Connection;
+import dev.penstock.internal.net.NetworkThread;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Which connections are out, to whom and since when. Guarded by the pool's lock. */
 final class Loans {
+  private static final long BLOCKED = TimeUnit.MILLISECONDS.toNanos(100);
+
   private record Loan(Waiter waiter, long since) {}
 
   /** Oldest first. */
@@ -28,6 +33,13 @@ final class Loans {
   /** How many are out for more than standalone statements. */
   long held() {
     return out.values().stream().filter(loan -> loan.waiter.use != Use.STATEMENT).count();
+  }
+
+  /** How many are out for work that came after this waiter. */
+  long youngerThan(@Nullable Waiter waiter) {
+    return waiter == null
+        ? 0
+        : out.values().stream().filter(loan -> loan.waiter.workSince - waiter.since > 0).count();
   }
 
   Map<Connection, Borrower> borrowers() {
@@ -54,7 +66,15 @@ final class Loans {
             .map(loan -> Durations.describe(Duration.ofNanos(now - loan.since)))
             .map(age -> " The oldest has been out for " + age + ".")
             .orElse("");
-    return "%s of %s busy (%s), %s waiting.%s"
-        .formatted(out.size(), poolSize, uses, waiting, oldest);
+    String blocked =
+        out.keySet().stream()
+            .map(Connection::thread)
+            .filter(thread -> thread.busyFor(now) > BLOCKED)
+            .findFirst()
+            .map(thread -> NetworkThread.blockingFrame(thread.getStackTrace()))
+            .map(frame -> " Your code blocks a connection's network thread, at " + frame + ".")
+            .orElse("");
+    return "%s of %s busy (%s), %s waiting.%s%s"
+        .formatted(out.size(), poolSize, uses, waiting, oldest, blocked);
   }
 }

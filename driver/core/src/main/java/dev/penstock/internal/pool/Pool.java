@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * the network, and calls no borrower while it holds its lock.
  *
  * <p>Transactions may hold every connection and then each wait for a standalone statement. For that
- * case alone it opens one connection beyond its size, the rescue connection.
+ * case it opens one connection beyond its size, the rescue connection.
+ *
+ * <p>While a statement shares a connection, later work may take the others, and then wait for a
+ * lock that only this statement's end will free. So if it comes back for a second try and the queue
+ * stands still, the connections of that later work do not count towards the size.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the timers here are never cancelled
 public final class Pool implements Connection.Owner {
@@ -242,6 +246,9 @@ public final class Pool implements Connection.Owner {
   /** Decides on one thing to do, and returns the part that must happen outside the lock. */
   private synchronized @Nullable Runnable nextStep() {
     Runnable step = retirement.any() ? dismissRetired() : null;
+    if (step == null && all.size() > limits.maxSize() && !idle.isEmpty()) {
+      step = all.size() > sizeFor(waiters.first()) ? dismiss(idle.getLast()) : null;
+    }
     if (step == null && (waiters.queued() > 0 || !waiters.dialling.isEmpty() || rescue != null)) {
       long now = clock.nanoTime();
       step = serveDialling(now);
@@ -289,12 +296,17 @@ public final class Pool implements Connection.Owner {
       return mayHope
           ? null
           : refuse(waiter, Objects.requireNonNull(dialler.lastFailure(waiter.settings)));
-    } else if (all.size() < limits.maxSize()) {
+    } else if (all.size() < (now - lastMoved < RESCUE_AFTER ? limits.maxSize() : sizeFor(waiter))) {
       return dial(waiter, false);
     }
     // An idle connection that will not do makes room for one that will.
     Connection unfit = idle.peekLast();
     return unfit == null || isStalled(unfit, now) ? null : dismiss(unfit);
+  }
+
+  /** The size, not counting the connections of work that has overtaken the waiter. */
+  private long sizeFor(@Nullable Waiter waiter) {
+    return limits.maxSize() + (limits.maxSize() > 1 ? loans.youngerThan(waiter) : 0);
   }
 
   private @Nullable Runnable serveByRescue(long now) {

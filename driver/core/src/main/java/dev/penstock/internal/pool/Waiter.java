@@ -16,6 +16,9 @@ public final class Waiter implements Comparable<Waiter> {
   final long patience;
   final long since;
 
+  /** When the work that has its connection began to wait. Its borrower may correct this. */
+  public volatile long workSince;
+
   /** Orders those that began at the same time. */
   long turn;
 
@@ -42,6 +45,7 @@ public final class Waiter implements Comparable<Waiter> {
     this.fresh = fresh;
     this.patience = Durations.toNanos(patience);
     this.since = since;
+    workSince = since;
   }
 
   public long since() {

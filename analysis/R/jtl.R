@@ -35,12 +35,8 @@ parse_samples <- function(fields, file) {
   rows <- fields$row
   require_field <- function(values, field, expected) {
     if (is.null(fields[[field]]) || anyNA(values)) {
-      cells <- as.character(fields[[field]])[seq_along(rows)]
       row <- c(which(is.na(values)), 1)[1]
-      if (!is_filled(cells[row])) {
-        bad_input(file, rows[row], "%s is missing; let JMeter save it, or remove the row", field)
-      }
-      bad_input(file, rows[row], "%s is %s, not %s", field, quoted(one_line(cells[row])), expected)
+      refuse_cell(fields[[field]][row], field, expected, file, rows[row])
     }
     values
   }
@@ -68,7 +64,7 @@ parse_samples <- function(fields, file) {
     start = require_field(start, "timestamp", "milliseconds since 1970 or a date and time"),
     elapsed = require_field(elapsed, "elapsed", "whole milliseconds"),
     ok = require_field(ok, "success", "true or false"),
-    label = text("label"), code = text("responsecode"), thread = text("threadname"),
+    label = text("label"), code = text("responsecode"), thread = thread_numbers(text("threadname")),
     is_transaction = says(transaction_message),
     active = as.integer(number("allthreads")), in_group = as.integer(number("grpthreads")),
     part = fields$part
@@ -83,6 +79,20 @@ parse_samples <- function(fields, file) {
   is_empty <- says(paste(transaction_message, ": 0"))
   if (all(is_empty)) bad_input(file, 1, no_samples)
   if (any(is_empty)) samples[!is_empty] else samples
+}
+
+refuse_cell <- function(cell, field, expected, file, row) {
+  if (is.null(cell) || !is_filled(as.character(cell))) {
+    bad_input(file, row, "%s is missing; let JMeter save it, or remove the row", field)
+  }
+  if (is.numeric(cell)) cell <- format(cell, scientific = FALSE, digits = 15)
+  bad_input(file, row, "%s is %s, not %s", field, quoted(one_line(cell)), expected)
+}
+
+# Threads are only counted, and names that differ in their kind of space are one thread's.
+thread_numbers <- function(names) {
+  plain <- one_line(levels(names))
+  chmatch(plain, plain)[names]
 }
 
 # A column that a spreadsheet has formatted comes as text.

@@ -16,6 +16,23 @@ figures_of <- function(elapsed, ok) {
   )
 }
 
+# figures_of() each group. One sort serves them all, since a file may have 50,000 labels.
+figures_by <- function(samples, keys) {
+  groups <- samples[, list(count = .N, successes = sum(ok), mean_ms = mean(elapsed)), keyby = keys]
+  count <- groups$count
+  sorted <- samples$elapsed[do.call(order, unname(as.list(samples)[c(keys, "elapsed")]))]
+  before <- cumsum(count) - count
+  times <- lapply(c(min_ms = 0, percentiles, max_ms = 1), function(share) {
+    place <- pmin(pmax(share * (count + 1), 1), count)
+    below <- sorted[before + floor(place)]
+    below + place %% 1 * (sorted[before + ceiling(place)] - below)
+  })
+  data.frame(
+    as.list(groups)[keys],
+    samples = count, errors = count - groups$successes, mean_ms = groups$mean_ms, times
+  )
+}
+
 seconds_of <- function(start, end) (max(end) - min(start)) / 1000
 
 # NA for samples that took no time on JMeter's clock.
@@ -25,10 +42,11 @@ per_second <- function(count, seconds) ifelse(seconds > 0, count / seconds, NA)
 label_statistics <- function(study) {
   loads <- study$runs[c("series", "threads", "rate")]
   summarise <- function(samples, keys) {
-    rows <- samples[, figures_of(elapsed, ok), keyby = keys]
-    spans <- samples[, list(seconds = seconds_of(start, end)), keyby = c(keys, "run")]
+    rows <- figures_by(samples, keys)
+    spans <- samples[, list(start = min(start), end = max(end)), keyby = c(keys, "run")]
+    set(spans, j = "seconds", value = (spans$end - spans$start) / 1000)
     spans <- spans[, lapply(.SD, sum), keyby = keys, .SDcols = "seconds"]
-    cbind(as.data.frame(rows), seconds = spans$seconds)
+    cbind(rows, seconds = spans$seconds)
   }
   labels <- summarise(study$samples, c("load", "label"))
   labels$label <- label_names(labels$label)

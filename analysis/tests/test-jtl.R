@@ -65,6 +65,41 @@ test_that("a file that is still being written is read up to its last whole sampl
   }
 })
 
+test_that("XML gives the same samples wherever its pieces end", {
+  fields <- function(lines, ...) read_jtl_xml(open_input(input_file(lines)), ...)
+  commented <- append(xml, c("<!--", '<sample t="1"/>', "-->"), 4)
+  forms <- list(
+    xml, commented, gsub("\n  ", "\n", xml), paste(gsub("\n", "", xml), collapse = ""),
+    c(xml[1:6], '<httpSample t="7" ts="17')
+  )
+  for (lines in forms) {
+    expect_equal(fields(lines)$fields$elapsed, as.character(elapsed))
+    for (bytes in seq(20, 400, 60)) expect_equal(fields(lines, bytes), fields(lines))
+  }
+  expect_error(fields(sub("</httpSample>", "", xml), 150), "the XML is damaged")
+
+  latin2 <- paste0(gsub("echo", "\u0142", sub("UTF-8", "ISO-8859-2", xml)), "\n", collapse = "")
+  declared <- iconv(latin2, "UTF-8", "ISO-8859-2", toRaw = TRUE)[[1]]
+  expect_equal(fields(declared, 200)$fields$label, rep("\u0142", 4))
+})
+
+test_that("a thread is one thread, whatever space is in its name", {
+  spaced <- replace(xml, 3, sub("G 1", "G\u00a01", xml[3]))
+  expect_equal(total_of(read_lines(spaced)), expected)
+})
+
+test_that("many labels get the figures that each would get alone", {
+  set.seed(1)
+  labels <- sample(rep(paste("page", 1:40), 1:40))
+  times <- sample(500, length(labels), replace = TRUE)
+  rows <- label_statistics(read_load(jtl_file(seq_along(labels), times, labels)))
+  rows <- rows[!rows$is_total, ]
+  alone <- rbindlist(lapply(rows$label, function(label) {
+    figures_of(times[labels == label], rep(TRUE, sum(labels == label)))
+  }))
+  expect_equal(as.list(rows[names(alone)]), as.list(alone))
+})
+
 test_that("labels stay as they are", {
   labels <- c("GET /async/1", "HTTP Request", "Home", "home", '"say ""hi"", twice"', "NA", "007")
   study <- read_load(jtl_file(1:7, 5, labels, name = "sync-10.jtl"))
@@ -100,7 +135,7 @@ test_that("a file above the limits is refused before it is read", {
   rows <- c("timeStamp,elapsed,success", rep("1700000000000,5,true", 300))
   expect_error(read_load(sized(rows, 5e8)), "24,000,000 samples are above the limit of 20,000,000")
   expect_error(read_load(sized(rows, 4.1e9)), "above the limit of 4,000 MB")
-  expect_error(read_load(sized(rep(xml, 30), 2e8)), "limit of 100 MB; let JMeter save CSV")
+  expect_error(read_load(sized(rep(xml, 30), 6e8)), "limit of 500 MB; let JMeter save CSV")
 })
 
 test_that("bad .jtl files are refused with the file, the row and the cause", {
@@ -113,6 +148,7 @@ test_that("bad .jtl files are refused with the file, the row and the cause", {
   refused(sub(",100,", ',"1,234",', samples), ', row 2: "1,234" could mean 1234 or 1.234')
   refused(sub("^[0-9]+", "1.7E+12", samples), ', row 2: timestamp is "1.7E+12"')
   refused(sub("^1700", "1", samples), ', row 2: timestamp is "1000000000"')
+  refused(sub("^[0-9]+", "1760000000", samples), ', row 2: timestamp is "1760000000"')
   expect_refusal(c("timeStamp,elapsed", "1,2"), ", row 2: success is missing")
   expect_refusal(c("timeStamp,elapsed,success,SampleCount", "1,2,true,9"), ", row 2: the row sums")
   expect_refusal(

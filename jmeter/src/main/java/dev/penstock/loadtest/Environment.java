@@ -2,6 +2,7 @@ package dev.penstock.loadtest;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.penstock.sampler.SqlLoad;
+import dev.penstock.sampler.Writes;
 import dev.penstock.testkit.PostgresServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -71,11 +72,11 @@ final class Environment {
     add("connections", CONNECTIONS + ", if it is the example service");
   }
 
-  void addSql(SqlLoad.Settings settings, SqlLoad load) {
+  void addSql(SqlLoad.Settings settings, SqlLoad load, Writes writes) {
     add("PostgreSQL", load.serverVersion());
     add("pgjdbc", DriverInfo.DRIVER_VERSION);
     add("SQL", settings.sql().getFileName() + ", on the database " + load.database());
-    add("writes", load.writingSteps().isEmpty() ? "none" : String.join(", ", load.writingSteps()));
+    add("writes", writes.steps().isEmpty() ? "none found" : String.join(", ", writes.steps()));
     add("connections", settings.connections() + " for Penstock, and for pgjdbc with HikariCP");
   }
 

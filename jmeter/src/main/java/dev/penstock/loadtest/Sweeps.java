@@ -1,6 +1,7 @@
 package dev.penstock.loadtest;
 
 import dev.penstock.sampler.SqlLoad;
+import dev.penstock.sampler.Writes;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -16,6 +17,8 @@ import org.apache.jmeter.util.JMeterUtils;
  */
 record Sweeps(
     Path module, Options options, PrintStream progress, Duration timeToStop, LoggedErrors errors) {
+  private static final Duration TIME_TO_FIND_WRITES = Duration.ofSeconds(10);
+
   Sweeps(Path module, Options options, PrintStream progress, Duration timeToStop) {
     this(module, options, progress, timeToStop, LoggedErrors.install());
   }
@@ -74,9 +77,10 @@ record Sweeps(
 
     // While it is open here, the samplers of all runs share its warm pools.
     try (SqlLoad load = SqlLoad.open(settings)) {
-      announceWrites(load);
+      Writes writes = load.findWrites(TIME_TO_FIND_WRITES);
+      announce(writes, load.database());
       tryEach(sweep, drivers, load.stepCount(), "Check the SQL and the first rows of arguments.");
-      environment.addSql(settings, load);
+      environment.addSql(settings, load, writes);
       run(sweep, schedule, environment);
     }
   }
@@ -91,16 +95,22 @@ record Sweeps(
     run(sweep, schedule, environment);
   }
 
-  private void announceWrites(SqlLoad load) throws InterruptedException {
-    if (load.writingSteps().isEmpty()) {
-      progress.println("The SQL only reads: it ran in a read-only transaction.");
-    } else {
+  private void announce(Writes writes, String database) throws InterruptedException {
+    if (!writes.steps().isEmpty()) {
       progress.printf(
           "This SQL WRITES to the database \"%s\", in: %s. It will do so many times, and nothing is"
               + " undone. To stop, press Ctrl-C within %s s.%n",
-          load.database(), String.join(", ", load.writingSteps()), timeToStop.toSeconds());
-      Thread.sleep(timeToStop.toMillis());
+          database, String.join(", ", writes.steps()), timeToStop.toSeconds());
+    } else if (writes.isComplete()) {
+      progress.println("The SQL only reads: it ran in read-only transactions.");
+      return;
+    } else {
+      progress.printf(
+          "The SQL only read with the %s of %s rows of arguments that there was time to try. If it"
+              + " calls a function that writes for other rows, press Ctrl-C within %s s.%n",
+          writes.rowsTried(), writes.rows(), timeToStop.toSeconds());
     }
+    Thread.sleep(timeToStop.toMillis());
   }
 
   private static void tryEach(Sweep sweep, List<Sweep.Series> allSeries, int loops, String cure)

@@ -13,7 +13,6 @@ import java.util.List;
  * happens in read-only transactions, which are rolled back.
  */
 record Inspection(Connection connection, ArgumentFile arguments) {
-  private static final String READ_ONLY_TRANSACTION = "25006";
   private static final String TYPES =
       """
       select format_type(type, -1)
@@ -104,7 +103,7 @@ record Inspection(Connection connection, ArgumentFile arguments) {
       return false;
     } catch (SQLException e) {
       // It may need the rows that an earlier statement would have written, and may then write too.
-      if (READ_ONLY_TRANSACTION.equals(e.getSQLState()) || followsWrite) {
+      if (Writes.READ_ONLY_TRANSACTION.equals(e.getSQLState()) || followsWrite) {
         return true;
       }
       throw new SqlLoadException(

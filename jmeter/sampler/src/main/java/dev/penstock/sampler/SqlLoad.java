@@ -85,10 +85,14 @@ public final class SqlLoad implements AutoCloseable {
     } catch (IllegalArgumentException e) {
       throw new SqlLoadException(String.valueOf(e.getMessage()));
     } catch (SQLException e) {
-      throw new SqlLoadException(
-          "Cannot use the database: %s. Check its URL, and that its server runs."
-              .formatted(PgjdbcDriver.messageOf(e).replaceFirst("[.]$", "")));
+      throw unusable(e);
     }
+  }
+
+  private static SqlLoadException unusable(SQLException e) {
+    return new SqlLoadException(
+        "Cannot use the database: %s. Check its URL, and that its server runs."
+            .formatted(PgjdbcDriver.messageOf(e).replaceFirst("[.]$", "")));
   }
 
   private static JdbcUrl forPgjdbc(String url) {
@@ -131,9 +135,13 @@ public final class SqlLoad implements AutoCloseable {
     return serverVersion;
   }
 
-  /** The steps that a read-only transaction refused, with the first row of arguments. */
-  public List<String> writingSteps() {
-    return steps.stream().filter(TypedStep::writes).map(TypedStep::name).toList();
+  /** Tries the steps in read-only transactions, with as many rows as the time allows. */
+  public Writes findWrites(Duration limit) {
+    try (Connection connection = connect(jdbcUrl)) {
+      return Writes.find(connection, steps, arguments.lines(), limit);
+    } catch (SQLException e) {
+      throw unusable(e);
+    }
   }
 
   public int stepCount() {

@@ -109,7 +109,20 @@ class SqlLoadTest {
         select nextval('item_n_seq');
         """;
     try (SqlLoad load = open(sql, null)) {
-      assertThat(load.writingSteps()).containsExactly("statement 2", "statement 3", "statement 4");
+      assertThat(load.findWrites(Duration.ZERO).steps())
+          .containsExactly("statement 2", "statement 3", "statement 4");
+    }
+    assertThat(column("select count(*) || ' ' || nextval('item_n_seq') from item"))
+        .containsExactly("0 1");
+  }
+
+  @Test
+  void aWriteForOnlyALaterRowIsFoundAndNotMade() throws IOException {
+    String sql = "select 6 / :id; select case when :id = 3 then add_item() end";
+    try (SqlLoad load = open(sql, "id\n1\n0\n3\n4\n")) {
+      assertThat(load.findWrites(Duration.ofMinutes(1)))
+          .isEqualTo(new Writes(List.of("statement 2"), 4, 4));
+      assertThat(load.findWrites(Duration.ZERO)).isEqualTo(new Writes(List.of(), 1, 4));
     }
     assertThat(column("select count(*) || ' ' || nextval('item_n_seq') from item"))
         .containsExactly("0 1");

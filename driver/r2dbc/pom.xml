@@ -44,6 +44,12 @@
       <version>1.0.4</version>
     </dependency>
     <dependency>
+      <!-- For the dialect, which only Spring Data loads. -->
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-r2dbc</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.penstock</groupId>
       <artifactId>penstock-testkit</artifactId>
       <scope>test</scope>
@@ -71,8 +77,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.data</groupId>
-      <artifactId>spring-data-r2dbc</artifactId>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -17,11 +17,18 @@ module dev.penstock.driver {
   exports dev.penstock.type;
   exports dev.penstock.internal.codec to
       dev.penstock.r2dbc;
+  exports dev.penstock.internal.codec.string to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.codec.base to
+      dev.penstock.r2dbc;
+  exports dev.penstock.internal.database to
+      dev.penstock.spring;
   exports dev.penstock.internal.engine to
       dev.penstock.r2dbc,
       dev.penstock.spring;
   exports dev.penstock.internal.common to
-      dev.penstock.r2dbc;
+      dev.penstock.r2dbc,
+      dev.penstock.spring;
   exports dev.penstock.internal.mapping to
       dev.penstock.r2dbc,
       org.postgresql.adba;

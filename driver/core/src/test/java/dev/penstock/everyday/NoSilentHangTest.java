@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
-import dev.penstock.api.Query;
 import dev.penstock.api.SqlClient;
 import dev.penstock.contract.Stages;
 import dev.penstock.testkit.Jvm;

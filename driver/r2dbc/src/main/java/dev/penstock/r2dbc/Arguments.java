@@ -1,16 +1,25 @@
 package dev.penstock.r2dbc;
 
+import dev.penstock.internal.codec.DefaultTypes;
+import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.mapping.Parameters;
+import dev.penstock.r2dbc.internal.JsonStrings;
+import dev.penstock.type.Json;
 import io.r2dbc.spi.Blob;
 import io.r2dbc.spi.Clob;
 import io.r2dbc.spi.Parameter;
 import io.r2dbc.spi.R2dbcType;
-import java.nio.ByteBuffer;
+import java.time.LocalDateTime;
+import java.time.Period;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import jdk.incubator.sql2.AdbaType;
+import jdk.incubator.sql2.SqlType;
 import org.jspecify.annotations.Nullable;
 
 /** The frozen values of one execution. Those of a Blob or Clob follow once they have been read. */
@@ -20,12 +29,18 @@ final class Arguments {
 
   private record Lob(int index, Object source) {}
 
+  private final Session session;
+  private final SqlText sql;
+  private final TypeSettings types;
   private final Parameters parameters;
   private List<Lob> lobs = List.of();
   private @Nullable CompletableFuture<?> lobsRead;
 
   /** Throws IllegalArgumentException for a value that cannot be sent. */
-  Arguments(@Nullable Object[] values, TypeSettings types) {
+  Arguments(@Nullable Object[] values, SqlText sql, Session session) {
+    this.session = session;
+    this.sql = sql;
+    types = session.engine.settings().types();
     parameters = new Parameters(types);
     for (int i = 0; i < values.length; i++) {
       if (!(values[i] instanceof Parameter typed)) {
@@ -55,7 +70,6 @@ final class Arguments {
     return type == R2dbcType.COLLECTION ? AdbaType.ARRAY : AdbaType.valueOf(type.name());
   }
 
-  /** Text is a varchar, as programs for other drivers expect: they write "$1 is null". */
   private void set(int index, @Nullable Object value, @Nullable AdbaType hint) {
     try {
       if (value instanceof Null none) {
@@ -64,24 +78,92 @@ final class Arguments {
         parameters.reserve(index);
         lobs = lobs.isEmpty() ? new ArrayList<>() : lobs;
         lobs.add(new Lob(index, value));
-      } else if (value instanceof ByteBuffer buffer) {
-        parameters.set(index, Lobs.bytesOf(buffer), hint);
+      } else if (value == null) {
+        parameters.set(index, null, hint);
       } else {
-        parameters.set(
-            index, value, hint == null && value instanceof String ? AdbaType.VARCHAR : hint);
+        setValue(index, value, hint);
       }
     } catch (ClassCastException unfit) {
       throw new IllegalArgumentException(unfit.getMessage(), unfit.getCause());
     }
   }
 
+  private void setValue(int index, Object value, @Nullable AdbaType hint) {
+    Class<?> given = value.getClass();
+    Class<?> element = Elements.classOf(given);
+    if (element == Json.class || element == Object.class || value instanceof Collection) {
+      refuseJsonText(index, value);
+    }
+    boolean isKept = isInterval(index, given) || types.hasCodecFor(element);
+    Object stored = isKept ? value : toStored(value, element);
+    SqlType type = hint == null || hint == AdbaType.ARRAY ? textTypeOf(index, given) : null;
+    parameters.set(index, stored, type == null ? hint : type);
+    if (value instanceof Map) {
+      parameters.suggestType(index, "hstore");
+    }
+  }
+
+  /** The server cannot infer that text is an interval in "now() - $1". */
+  private boolean isInterval(int index, Class<?> given) {
+    return Elements.classOf(given) == Period.class && (given.isArray() || sql.isOperand(index));
+  }
+
+  private @Nullable Object toStored(Object value, Class<?> element) {
+    if (Date.class.isAssignableFrom(element)) {
+      return Times.ofDates(value, session.zone());
+    }
+    JdkValues.Form<?, ?> form = JdkValues.formOf(element);
+    return form == null ? value : Elements.map(value, form.stored(), form::toStored);
+  }
+
+  /**
+   * Text has a type, as programs for other drivers expect: they write "$1 is null". A Period has
+   * none, so that it suits both an interval and the varchar that r2dbc-postgresql makes of it.
+   */
+  private @Nullable SqlType textTypeOf(int index, Class<?> given) {
+    Class<?> element = Elements.classOf(given);
+    if (element == String.class) {
+      return given == element ? AdbaType.VARCHAR : types.builtIn.arrayOf(Oids.TEXT);
+    } else if (element == Period.class) {
+      return given == element && sql.impliesNoType(index) ? AdbaType.VARCHAR : null;
+    } else if (storedClassOf(element) != String.class) {
+      return null;
+    }
+    return given == element ? AdbaType.VARCHAR : types.builtIn.arrayOf(Oids.VARCHAR);
+  }
+
+  private Class<?> storedClassOf(Class<?> element) {
+    if (types.hasCodecFor(element)) {
+      return element;
+    } else if (Date.class.isAssignableFrom(element)) {
+      return LocalDateTime.class;
+    } else if (Blob.class.isAssignableFrom(element) || Clob.class.isAssignableFrom(element)) {
+      return Blob.class.isAssignableFrom(element) ? byte[].class : String.class;
+    }
+    JdkValues.Form<?, ?> form = JdkValues.formOf(element);
+    return form == null ? element : form.stored();
+  }
+
+  private static void refuseJsonText(int index, Object value) {
+    Object all = value instanceof Collection<?> several ? several.toArray() : value;
+    if (Elements.stream(all)
+        .anyMatch(each -> each instanceof Json json && JsonStrings.isAmbiguous(json))) {
+      throw new IllegalArgumentException(
+          ("Parameter $%s is a Json whose String looks like JSON text, and would be stored as one"
+                  + " JSON string. For JSON text, use Json.ofText. For a string, bind it to to_jsonb($%1$s).")
+              .formatted(index + 1));
+    }
+  }
+
   private void setNull(int index, Class<?> type) {
-    if (type == String.class || Clob.class.isAssignableFrom(type)) {
-      parameters.set(index, null, AdbaType.VARCHAR);
+    SqlType text = textTypeOf(index, type);
+    Class<?> element = Elements.classOf(type);
+    int oid = DefaultTypes.ofClass(isInterval(index, type) ? element : storedClassOf(element));
+    if (text != null) {
+      parameters.set(index, null, text);
     } else {
-      boolean isBinary =
-          ByteBuffer.class.isAssignableFrom(type) || Blob.class.isAssignableFrom(type);
-      parameters.setNull(index, isBinary ? byte[].class : type);
+      parameters.setNull(
+          index, type == element || oid == Oids.INFERRED ? oid : types.builtIn.arrayOf(oid).oid);
     }
   }
 

@@ -2,7 +2,9 @@ package dev.penstock.r2dbc;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.AbandonedCall;
 import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Observation;
 import dev.penstock.internal.engine.RowView;
@@ -21,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
 /**
- * One run of a statement. It is never stopped on the server, since that could undo a write or hit a
- * neighbour: rows that nobody wants are read and dropped.
+ * One run of a statement. Rows that nobody wants are read and dropped, until the statement ends or
+ * proves to be an {@link AbandonedCall} that can be stopped without harm.
  *
  * <p>A query with a fetch size pages through a portal if it is in a transaction. Each page takes a
  * turn of its own, so other statements run between them.
@@ -38,11 +40,12 @@ final class Execution implements Sink {
   private final SqlText sql;
   private final List<Arguments> sets;
   private final int fetchSize;
+  private final CallerContext context;
   private final Results results;
   private @Nullable Observation observation;
   private @Nullable Call call;
 
-  /** The transaction that it was subscribed in, if any. Only one that has lobs can outlast it. */
+  /** The transaction that it belongs to, if any. While it reads its lobs, it can outlast that. */
   private @Nullable Transaction origin;
 
   /** The tag of a single statement. It is not to be believed until the statement has committed. */
@@ -50,6 +53,8 @@ final class Execution implements Sink {
 
   private long rows;
   private boolean paged;
+  private boolean abandoned;
+  private boolean stopped;
   private boolean hadSeveralPages;
 
   Execution(
@@ -63,7 +68,8 @@ final class Execution implements Sink {
     this.sql = sql;
     this.sets = sets;
     this.fetchSize = fetchSize;
-    results = new Results(session, sql, subscriber, this::onRoom);
+    context = session.engine.callerContext(subscriber);
+    results = new Results(session, sql, context, subscriber, this::onRoom);
   }
 
   /** On the subscribing thread. */
@@ -72,8 +78,9 @@ final class Execution implements Sink {
       return;
     }
     session.onActivity(false);
-    observation =
-        Observation.start(session.engine.settings(), sql.text(), isBatch() ? sets.size() : 0);
+    int batchSize = isBatch() ? sets.size() : 0;
+    context.run(
+        () -> observation = Observation.start(session.engine.settings(), sql.text(), batchSize));
     CompletableFuture<?> lobs = null;
     for (Arguments set : sets) {
       if (set.hasLobs()) {
@@ -130,6 +137,10 @@ final class Execution implements Sink {
     if (!sql.startsWithBegin()) {
       session.autoCommit.beginIfDue();
     }
+    if (lease.transaction() != null || sql.sql().beginsOrEndsTransaction()) {
+      results.keepEarlierResults();
+    }
+    origin = lease.transaction();
     long bytes = 0;
     PenstockException defect = Sendable.defectOf(sql.text());
     for (Arguments set : sets) {
@@ -137,7 +148,7 @@ final class Execution implements Sink {
       defect = defect == null ? Sendable.defectOf(set.parameters(), sql.text()) : defect;
     }
     Call made = toCall(bytes);
-    call = made;
+    call = sql.sql().beginsOrEndsTransaction() ? made : made.settings(context.settings());
     if (defect != null) {
       made.withdraw(defect);
     } else if (observation != null) {
@@ -145,6 +156,7 @@ final class Execution implements Sink {
     }
     made.admit(session.engine, false);
     lease.send(made);
+    watchIfAbandoned();
   }
 
   private Call toCall(long bytes) {
@@ -168,11 +180,30 @@ final class Execution implements Sink {
 
   /** A reader has taken something, or left. */
   private void onRoom() {
+    watchIfAbandoned();
     if (call != null && paged && results.isUnwanted()) {
       call.closeCursor(UNWANTED);
     } else if (call != null) {
       call.resume();
     }
+  }
+
+  /** Of several statements, a reader may leave one result and still want the next. */
+  private void watchIfAbandoned() {
+    Call sent = call;
+    if (sent == null
+        || abandoned
+        || sent.isDone()
+        || !results.isUnwanted()
+        || (hasSeveralResults() && results.hasSubscriber())) {
+      return;
+    }
+    abandoned = true;
+    if (lease.transaction() == null && AbandonedCall.isRead(sql.sql())) {
+      lease.holdBackUntilIdle(); // a cancel request could hit what is sent behind it
+    }
+    AbandonedCall.watch(
+        session.engine, sent, results.hasPublished(), () -> stopped = sent.tryInterrupt());
   }
 
   /** Work behind it may be what its reader is waiting for. */
@@ -217,12 +248,16 @@ final class Execution implements Sink {
 
   @Override
   public Throwable translate(Throwable failure) {
-    return Sendable.explain(failure, sql.text());
+    return failure instanceof ClassCastException unfit
+        ? new IllegalArgumentException(unfit.getMessage(), unfit.getCause())
+        : failure;
   }
 
   @Override
   public void end(@Nullable Throwable cause) {
-    Throwable failure = cause == UNWANTED ? null : cause;
+    boolean wasStopped =
+        abandoned && (stopped || isRollingBack()) && Failures.hasState(cause, Failures.CANCELLED);
+    Throwable failure = cause == UNWANTED || wasStopped ? null : cause;
     if (sql.sql().beginsOrEndsTransaction()) {
       lease.followServer();
     }
@@ -232,6 +267,10 @@ final class Execution implements Sink {
       count(tag);
     }
     report(failure);
+  }
+
+  private boolean isRollingBack() {
+    return origin != null && origin.state() == Transaction.State.ROLLING_BACK;
   }
 
   private void report(@Nullable Throwable failure) {

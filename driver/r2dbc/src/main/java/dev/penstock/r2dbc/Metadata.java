@@ -5,7 +5,6 @@ import dev.penstock.internal.mapping.ResultColumn;
 import io.r2dbc.spi.ColumnMetadata;
 import io.r2dbc.spi.RowMetadata;
 import io.r2dbc.spi.Type;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
@@ -89,7 +88,7 @@ record Metadata(Columns columns) implements RowMetadata {
 
     @Override
     public Class<?> getJavaType() {
-      return column.javaType() == byte[].class ? ByteBuffer.class : column.javaType();
+      return ColumnType.of(column).javaType();
     }
 
     @Override

@@ -1,7 +1,10 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Sendable;
+import dev.penstock.r2dbc.internal.Leased;
 import io.r2dbc.spi.Batch;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionMetadata;
@@ -21,7 +24,7 @@ import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
 
 /** Checks the SPI's arguments, and gives each call its turn in the session once subscribed to. */
-final class PenstockConnection implements Connection, Lifecycle {
+final class PenstockConnection implements Connection, Lifecycle, Leased {
   private final Session session;
   private final AutoCommit autoCommit;
   private final Server server;
@@ -34,11 +37,23 @@ final class PenstockConnection implements Connection, Lifecycle {
     this.fetchSize = fetchSize;
   }
 
+  @Override
+  public Engine engine() {
+    return session.engine;
+  }
+
+  @Override
+  public Lease lease() {
+    return session.lease;
+  }
+
   private Publisher<Void> inTurn(Supplier<CompletableFuture<?>> action) {
     Publisher<Void> work =
         Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)));
     return subscriber ->
-        work.subscribe(FlowAdapters.toSubscriber(session.inTransaction(subscriber)));
+        work.subscribe(
+            FlowAdapters.toSubscriber(
+                session.inTransaction(session.engine.callerContext(subscriber), subscriber)));
   }
 
   private Publisher<Void> command(String sql) {

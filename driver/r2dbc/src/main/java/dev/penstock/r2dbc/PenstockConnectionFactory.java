@@ -6,6 +6,7 @@ import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.common.Use;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
+import dev.penstock.r2dbc.internal.FactoryMetadata;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactoryMetadata;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
 
 /** Gives R2DBC connections that run on a {@link Database}'s engine. Thread-safe. */
@@ -72,7 +74,14 @@ public final class PenstockConnectionFactory implements ConnectionFactory {
 
   @Override
   public Publisher<? extends Connection> create() {
-    return new Once<>(this::open, PenstockConnection::release);
+    Publisher<PenstockConnection> opening = new Once<>(this::open, PenstockConnection::release);
+    return (Publisher<PenstockConnection>)
+        subscriber ->
+            opening.subscribe(
+                FlowAdapters.toSubscriber(
+                    engine
+                        .callerContext(subscriber)
+                        .around(FlowAdapters.toFlowSubscriber(subscriber))));
   }
 
   private CompletableFuture<PenstockConnection> open() {
@@ -143,7 +152,7 @@ public final class PenstockConnectionFactory implements ConnectionFactory {
   /** Its name is PostgreSQL, by which Spring and jOOQ choose their dialect. */
   @Override
   public ConnectionFactoryMetadata getMetadata() {
-    return () -> Server.PRODUCT;
+    return new FactoryMetadata(engine.settings().types());
   }
 
   /** The server and the database, and never the password. */

@@ -103,7 +103,7 @@ final class PenstockStatement implements Statement {
                 .formatted(i + 1, sql.text()));
       }
     }
-    return new Arguments(values, session.engine.settings().types());
+    return new Arguments(values, sql, session);
   }
 
   @Override

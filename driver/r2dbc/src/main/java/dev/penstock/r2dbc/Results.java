@@ -1,11 +1,14 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.common.Log;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.RowStream;
 import io.r2dbc.spi.R2dbcException;
 import io.r2dbc.spi.Result;
 import io.r2dbc.spi.Result.Segment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
@@ -23,8 +26,10 @@ final class Results {
   private static final int MOST_UNSENT = 256;
 
   private final ArrayDeque<Segments> unsent = new ArrayDeque<>(2);
+  private final List<Segments> aheadOfFailure = new ArrayList<>(0);
   private final Session session;
   private final SqlText sql;
+  private final CallerContext context;
   private final RowStream<Result> out;
   private final Runnable onRoom;
 
@@ -36,11 +41,18 @@ final class Results {
 
   private int beingRead;
   private boolean hadResult;
+  private boolean keepsEarlier;
   private boolean ended;
   private @Nullable Throwable failure;
 
   /** The task runs on the lease's thread when {@link #hasRoom} may have become true. */
-  Results(Session session, SqlText sql, Subscriber<? super Result> subscriber, Runnable onRoom) {
+  Results(
+      Session session,
+      SqlText sql,
+      CallerContext context,
+      Subscriber<? super Result> subscriber,
+      Runnable onRoom) {
+    this.context = context;
     this.session = session;
     this.sql = sql;
     this.onRoom = onRoom;
@@ -56,12 +68,21 @@ final class Results {
 
   /** It signals on the lease's thread. */
   <T> RowStream<T> emitterFor(Subscriber<? super T> subscriber, Runnable onWake) {
-    return new RowStream<>(session.inTransaction(subscriber), session.lease, onWake);
+    return new RowStream<>(session.inTransaction(context, subscriber), session.lease, onWake);
   }
 
   /** Whether nobody can ever read what is arriving. */
   boolean isUnwanted() {
     return (current != null && current.isEmitted()) ? current.isDropped() : !out.isListening();
+  }
+
+  boolean hasSubscriber() {
+    return out.isListening();
+  }
+
+  /** Whether anybody may have seen a row. */
+  boolean hasPublished() {
+    return allowance < 0;
   }
 
   /** Whether to read on. */
@@ -100,6 +121,11 @@ final class Results {
     deliver();
   }
 
+  /** The results ahead of a failure are published, as that failure does not itself undo them. */
+  void keepEarlierResults() {
+    keepsEarlier = true;
+  }
+
   /** Stops holding. */
   void release() {
     allowance = -1;
@@ -125,7 +151,7 @@ final class Results {
     failure = isHeard ? null : cause;
     if (current != null && current.isEmitted()) {
       current.fail(cause);
-    } else if (allowance >= 0) {
+    } else if (allowance >= 0 && !keepsEarlier) {
       unsent.clear(); // what they report has been undone
     } else {
       unsent.remove(current);
@@ -140,11 +166,16 @@ final class Results {
     while (allowance < 0 && !unsent.isEmpty() && out.hasDemand()) {
       Segments next = unsent.remove();
       next.onEmitted();
+      if (failure != null) {
+        aheadOfFailure.add(next);
+      }
       if (!Signals.emit(out, new PenstockResult(next))) {
         next.drop();
       }
     }
-    if (ended && unsent.isEmpty()) {
+    // A failure would make the subscriber drop the results that it is still reading.
+    aheadOfFailure.removeIf(result -> !result.hasReader() || result.isDropped());
+    if (ended && unsent.isEmpty() && aheadOfFailure.isEmpty()) {
       Throwable cause = failure;
       failure = null;
       if (!out.end(cause) && cause != null) {
@@ -168,6 +199,8 @@ final class Results {
     beingRead += change;
     if (!ended) {
       onRoom.run();
+    } else if (!aheadOfFailure.isEmpty()) {
+      deliver();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.r2dbc;
 
+import dev.penstock.r2dbc.internal.FactoryMetadata;
 import io.r2dbc.spi.ConnectionMetadata;
 import io.r2dbc.spi.IsolationLevel;
 import java.util.Locale;
@@ -11,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
  * @param isolation that of a transaction which asks for none
  */
 record Server(String version, IsolationLevel isolation) implements ConnectionMetadata {
-  static final String PRODUCT = "PostgreSQL";
 
   private static final String QUESTION =
       "select pg_catalog.current_setting('server_version'),"
@@ -29,7 +29,7 @@ record Server(String version, IsolationLevel isolation) implements ConnectionMet
 
   @Override
   public String getDatabaseProductName() {
-    return PRODUCT;
+    return FactoryMetadata.PRODUCT;
   }
 
   @Override

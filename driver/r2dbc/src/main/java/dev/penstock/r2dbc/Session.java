@@ -3,6 +3,7 @@ package dev.penstock.r2dbc;
 import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Call;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.PacedWork;
@@ -25,13 +26,14 @@ import org.reactivestreams.Subscriber;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
 final class Session implements PacedWork {
+  private record Zone(String setting, ZoneId id) {}
+
   final Engine engine;
   final Lease lease;
   final AutoCommit autoCommit;
   private final Backlog.Place place;
   private final boolean reuses;
-  private @Nullable String zoneSetting;
-  private ZoneId zone = ZoneOffset.UTC;
+  private volatile Zone zone = new Zone("UTC", ZoneOffset.UTC);
   private volatile boolean awaitsReader;
   private volatile boolean stalled;
 
@@ -71,22 +73,24 @@ final class Session implements PacedWork {
         .formatted(millis(limit));
   }
 
-  /** The time zone that the server last reported. */
+  /** The time zone that the server last reported. Any thread may ask. */
   ZoneId zone() {
     String reported = lease.serverParameter("TimeZone");
-    if (reported != null && !reported.equals(zoneSetting)) {
-      zoneSetting = reported;
-      zone = TimeZones.ofSetting(reported);
+    Zone known = zone;
+    if (reported != null && !reported.equals(known.setting)) {
+      known = new Zone(reported, TimeZones.ofSetting(reported));
+      zone = known;
     }
-    return zone;
+    return known.id;
   }
 
   /**
    * Lets a Database see that the subscriber's code runs inside this connection's transaction.
    * Spring keeps a reactive transaction in Reactor's context, which a Database cannot see.
    */
-  <T> Flow.Subscriber<T> inTransaction(Subscriber<T> subscriber) {
-    return WriteGuard.within(lease::transaction, FlowAdapters.toFlowSubscriber(subscriber));
+  <T> Flow.Subscriber<T> inTransaction(CallerContext context, Subscriber<T> subscriber) {
+    return context.around(
+        WriteGuard.within(lease::transaction, FlowAdapters.toFlowSubscriber(subscriber)));
   }
 
   /**
@@ -122,6 +126,7 @@ final class Session implements PacedWork {
   /** Lets the work before it end first. Any thread may call this, and more than once. */
   CompletableFuture<Boolean> close() {
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    lease.inTurn(autoCommit::rollback); // which lets an abandoned statement in it be stopped
     lease.whenIdle(
         () -> {
           if (!reuses) {

@@ -1,7 +1,9 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.sql.Effect;
+import dev.penstock.internal.sql.PlaceholderUses;
 import dev.penstock.internal.sql.Sql;
+import java.util.regex.Pattern;
 
 /** What R2DBC needs to know of a statement's SQL. */
 record SqlText(Sql sql, boolean standardStrings) {
@@ -23,6 +25,21 @@ record SqlText(Sql sql, boolean standardStrings) {
   int skippedPlaceholder() {
     int missing = sql.missingPlaceholder(1);
     return missing < placeholders() ? missing : 0;
+  }
+
+  /** Whether the placeholder with this index, from 0, stands beside an arithmetic operator. */
+  boolean isOperand(int index) {
+    String name = "\\$" + (index + 1) + "\\b";
+    return Pattern.compile("[-+*]\\s*" + name + "|" + name + "\\s*[-+*/]").matcher(text()).find();
+  }
+
+  /** Whether it stands only where the server can infer no type, as in "$1 is null". */
+  boolean impliesNoType(int index) {
+    return sql.placeholderUses().unusual().stream()
+        .anyMatch(
+            uses ->
+                uses.index() == index
+                    && uses.all().stream().allMatch(PlaceholderUses.Place::impliesNoType));
   }
 
   boolean isScript() {

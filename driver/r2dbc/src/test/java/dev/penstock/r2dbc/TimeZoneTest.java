@@ -10,6 +10,7 @@ import io.r2dbc.spi.ConnectionFactories;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactoryOptions;
 import io.r2dbc.spi.Option;
+import java.net.URL;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -177,7 +178,7 @@ class TimeZoneTest extends Fixture {
     assertThat(read(MIDNIGHT, Object.class)).as("in binary").isEqualTo(inText);
     assertThat(read(MIDNIGHT, ZonedDateTime.class).toLocalDateTime()).isEqualTo(local);
     assertThat(read(MIDNIGHT, Instant.class)).isEqualTo(instant);
-    assertThat((Object[]) read(array, Object.class))
+    assertThat(read(array, OffsetDateTime[].class))
         .containsExactly(inText, null, OffsetDateTime.MAX);
     assertThat(((List<?>) read(array, List.class)).get(0)).isEqualTo(inText);
     assertThat(read("array[%s]".formatted(array), OffsetDateTime[][].class)[0][0].toLocalDateTime())

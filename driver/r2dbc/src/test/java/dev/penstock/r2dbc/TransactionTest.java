@@ -10,9 +10,11 @@ import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.Option;
 import io.r2dbc.spi.R2dbcRollbackException;
+import io.r2dbc.spi.Statement;
 import io.r2dbc.spi.TransactionDefinition;
 import io.r2dbc.spi.ValidationDepth;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -279,5 +281,19 @@ class TransactionTest extends Fixture {
     assertFails(insert(2), "08003");
     assertFails(connection.commitTransaction(), "08003");
     assertThat(committed()).isEmpty();
+  }
+
+  @Test
+  void theResultsAheadOfAFailureArePublishedOnlyInATransaction() {
+    Statement sets = sql("select 10 / $1").bind(0, 1).add().bind(0, 0);
+    Statement script = sql("select 10; select 1 / 0");
+    for (Statement each : List.of(sets, script)) {
+      Flux<Integer> rows = column(each, Integer.class).onErrorReturn(-1);
+      assertThat(all(rows)).containsExactly(-1);
+
+      await(connection.beginTransaction());
+      assertThat(all(rows)).containsExactly(10, -1);
+      await(connection.rollbackTransaction());
+    }
   }
 }

@@ -2,11 +2,20 @@ package dev.penstock.r2dbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.r2dbc.spi.Blob;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.time.Period;
+import java.util.Date;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,5 +71,69 @@ class ValuesTest extends Fixture {
 
     assertThat(await(new R2dbcEntityTemplate(FACTORY).select(Term.class).one()))
         .isEqualTo(new Term(Duration.ofMinutes(90), Period.of(1, 0, 2)));
+  }
+
+  @Test
+  void arraysOfDomainsReadAsTheirBaseTypes() {
+    run(
+        "create domain note as jsonb; create domain moment as timestamptz; set timezone = 'Asia/Tokyo'");
+    String moments = "array['2024-01-01 00:00Z'::moment]";
+
+    assertThat(read("array['[65]'::note]", byte[][].class)[0]).asString().isEqualTo("[65]");
+    assertThat(read(moments, OffsetDateTime[].class))
+        .extracting(OffsetDateTime::toString)
+        .containsExactly("2024-01-01T09:00+09:00");
+    assertThat(read(moments, Object.class))
+        .isEqualTo(new Instant[] {Instant.parse("2024-01-01T00:00:00Z")});
+  }
+
+  @Test
+  void aDateInTheHourThatComesTwiceKeepsItsInstant() {
+    run("set timezone = 'America/New_York'");
+    for (String text : List.of("2024-11-03T05:30:00Z", "2024-11-03T06:30:00Z")) {
+      Date date = Date.from(Instant.parse(text));
+
+      assertThat(await(column(sql("select $1::timestamptz").bind(0, date), Date.class)))
+          .isEqualTo(date);
+      assertThat(await(column(sql("select $1::timestamp").bind(0, date), String.class)))
+          .isEqualTo("2024-11-03 01:30:00");
+    }
+    String local = "'2024-11-03 01:30'::timestamp";
+    assertThat(read(local, Instant.class)).hasToString("2024-11-03T05:30:00Z");
+    assertThat(read(local + "::timestamptz", Instant.class)).hasToString("2024-11-03T06:30:00Z");
+  }
+
+  @Test
+  void aPeriodSuitsAnIntervalAndArithmetic() {
+    Period period = Period.of(1, -2, 3);
+
+    assertThat(
+            await(column(sql("select $1::interval").bind(0, period), Period.class)).toTotalMonths())
+        .isEqualTo(10);
+    assertThat(await(column(sql("select date '2024-03-01' + $1").bind(0, period), LocalDate.class)))
+        .isEqualTo(LocalDate.of(2025, 1, 4));
+  }
+
+  @Test
+  void aMapIsJsonOrHstoreAsTheSqlImplies() {
+    run("create extension if not exists hstore");
+    Map<String, String> map = Map.of("a", "b");
+    for (int run = 0; run < 3; run++) {
+      assertThat(await(column(sql("select $1").bind(0, map), Object.class))).isEqualTo(map);
+      assertThat(await(column(sql("select '{}'::jsonb || $1").bind(0, map), String.class)))
+          .isEqualTo("{\"a\": \"b\"}");
+    }
+  }
+
+  @Test
+  void aValueThatDoesNotConvertIsAnIllegalArgumentThatDoesNotQuoteIt() {
+    assertThatThrownBy(() -> all(sql("select $1::int4").bind(0, Locale.UK).execute()))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("$1");
+    assertThatThrownBy(() -> read("'se cret' as link", URI.class))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("link")
+        .hasMessageNotContaining("cret")
+        .hasNoCause();
   }
 }

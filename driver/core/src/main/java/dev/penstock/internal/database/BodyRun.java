@@ -6,6 +6,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.Stage;
@@ -217,7 +218,9 @@ final class BodyRun<T extends @Nullable Object> {
       @Override
       void run(BodyScope scope) {
         Runnable start =
-            () -> WriteGuard.within(outer, () -> engine.dispatch(() -> runBody(scope)));
+            () ->
+                WriteGuard.within(
+                    outer, () -> engine.dispatch(() -> context.run(() -> runBody(scope))));
         if (scope.isOutermost()) {
           scope.lease.enqueue(
               () -> {
@@ -321,6 +324,7 @@ final class BodyRun<T extends @Nullable Object> {
 
   private abstract class Staged {
     final @Nullable OuterTransaction outer = engine.outerTransaction();
+    final CallerContext context = engine.callerContext(null);
     volatile @Nullable CompletionStage<T> stage;
     private final @Nullable Throwable caller = engine.callerStack();
     private final WorkFuture<T> result =

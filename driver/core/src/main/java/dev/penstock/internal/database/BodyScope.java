@@ -61,6 +61,11 @@ final class BodyScope {
     return new BodyScope(opener, lease, null, null);
   }
 
+  /** For a transaction that somebody else has begun, and will end. */
+  static BodyScope joining(Client opener, Lease lease, Transaction transaction) {
+    return new BodyScope(opener, lease, transaction, null);
+  }
+
   /** BEGIN takes its place, but leaves only with whatever wakes the lease next. */
   static BodyScope transaction(Client opener, Lease lease, Tx options) {
     Transaction transaction = new Transaction(lease);

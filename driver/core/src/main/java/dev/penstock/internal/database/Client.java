@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -56,6 +57,22 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
   abstract BodyScope openTransaction(Tx options);
 
   abstract Client withSettings(LocalSettings more);
+
+  /** The client that work which starts now is for: that of a framework's transaction, or this. */
+  Client current() {
+    return this;
+  }
+
+  /** Another client with this one's settings, which beat its own. */
+  final Client settingsOn(Client other) {
+    Client target = other;
+    for (Map.Entry<String, String> own : settings.values().entrySet()) {
+      if (!own.getValue().equals(target.settings.values().get(own.getKey()))) {
+        target = target.withSettings(target.settings.with(own.getKey(), own.getValue()));
+      }
+    }
+    return target;
+  }
 
   /** The transaction that a write of this client's would wrongly outlast, if any. */
   @Nullable OuterTransaction outerTransaction() {
@@ -125,13 +142,15 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
 
   @Override
   public final CompletableFuture<List<Long>> batch(String sql, Iterable<?> elements) {
-    return batch(BatchSink.counts(this, sql), elements);
+    Client on = current();
+    return on.batch(BatchSink.counts(on, sql), elements);
   }
 
   @Override
   public final <T> CompletableFuture<List<T>> batch(
       String sql, Iterable<?> elements, Class<T> rowType) {
-    return batch(BatchSink.rows(this, sql, rowType), elements);
+    Client on = current();
+    return on.batch(BatchSink.rows(on, sql, rowType), elements);
   }
 
   private <T> CompletableFuture<List<T>> batch(BatchSink<T> sink, Iterable<?> elements) {
@@ -147,16 +166,18 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
 
   @Override
   public final CompletableFuture<Void> script(String sql) {
-    ScriptSink sink = new ScriptSink(this, Sql.of(sql));
-    return submit(sink, Call.script(sink.sql, sink), Use.SCRIPT, Sendable.defectOf(sql));
+    ScriptSink sink = new ScriptSink(current(), Sql.of(sql));
+    return sink.client.submit(
+        sink, Call.script(sink.sql, sink), Use.SCRIPT, Sendable.defectOf(sql));
   }
 
   @Override
   public final CompletableFuture<List<Long>> atomically(List<? extends Query> queries) {
     List<PenstockQuery> own = own(queries);
     // It runs no user code, so it is safe to run again when a cached statement is stale.
-    return isInTransaction()
-        ? countAll(own)
+    Client on = current();
+    return on.isInTransaction()
+        ? on.countAll(own)
         : new BodyRun<List<Long>>(this, Tx.defaults(), this::openAtomic)
             .atomically(tx -> tx.countAll(own), true);
   }
@@ -165,7 +186,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
   public final <T extends @Nullable Object> CompletableFuture<T> atomically(
       Function<SqlClient, ? extends CompletionStage<T>> body) {
     Objects.requireNonNull(body, "body");
-    return isInTransaction()
+    return current().isInTransaction()
         ? transaction(body)
         : new BodyRun<T>(this, Tx.defaults(), this::openAtomic).atomically(body::apply, false);
   }
@@ -234,11 +255,12 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
   }
 
   private <T extends @Nullable Object> BodyRun<T> inTransaction(Tx options) {
-    if (isInTransaction() && options != Tx.defaults()) {
+    Client on = current();
+    if (on.isInTransaction() && options != Tx.defaults()) {
       throw new IllegalArgumentException(
           "A savepoint takes no options. Give them to the outer transaction.");
     }
-    return new BodyRun<>(this, options, () -> openTransaction(options));
+    return new BodyRun<>(on, options, () -> on.openTransaction(options));
   }
 
   @Override
@@ -271,24 +293,24 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
   }
 
   private CompletableFuture<Long> copyIn(Upload upload) {
-    CopyInSink sink = new CopyInSink(this, upload);
-    return submit(
+    CopyInSink sink = new CopyInSink(current(), upload);
+    return sink.client.submit(
         sink, Call.copyIn(sink.sql, sink, sink), Use.COPY, Refusals.notCopy(upload.sql(), true));
   }
 
   @Override
   public final Flow.Publisher<ByteBuffer> copyOut(String sql) {
     Objects.requireNonNull(sql, "sql");
-    return subscriber -> new CopyOutSink(this, sql, 0, subscriber).start(null);
+    return subscriber -> new CopyOutSink(current(), sql, 0, subscriber).start(null);
   }
 
   @Override
   public final CompletableFuture<Long> copyOut(String sql, OutputStream bytes) {
-    return new Download(this, sql).to(Objects.requireNonNull(bytes, "bytes"));
+    return new Download(current(), sql).to(Objects.requireNonNull(bytes, "bytes"));
   }
 
   @Override
   public final CompletableFuture<Long> copyOut(String sql, Path file) {
-    return new Download(this, sql).to(Objects.requireNonNull(file, "file"));
+    return new Download(current(), sql).to(Objects.requireNonNull(file, "file"));
   }
 }

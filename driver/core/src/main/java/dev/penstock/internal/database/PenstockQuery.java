@@ -7,7 +7,6 @@ import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.engine.Sink;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Spliterator;
@@ -42,13 +41,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
 
   /** The same query for a transaction's client. It keeps any settings of its own. */
   PenstockQuery on(Client other) {
-    Client target = other;
-    for (Map.Entry<String, String> own : client.settings.values().entrySet()) {
-      if (!own.getValue().equals(target.settings.values().get(own.getKey()))) {
-        target = target.withSettings(target.settings.with(own.getKey(), own.getValue()));
-      }
-    }
-    return new PenstockQuery(target, sql, limit);
+    return new PenstockQuery(client.settingsOn(other), sql, limit);
   }
 
   private Call toCall(Sink sink) {
@@ -56,12 +49,12 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> run(ResultSink<T> sink) {
-    return client.submit(sink, toCall(sink), Use.STATEMENT, client.defectOf(sql));
+    return sink.client.submit(sink, toCall(sink), Use.STATEMENT, sink.client.defectOf(sql));
   }
 
   @Override
   public CompletableFuture<Long> count() {
-    return run(new CountSink(client, sql.scanned()));
+    return run(new CountSink(client.current(), sql.scanned()));
   }
 
   @Override
@@ -75,7 +68,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> one(Mapping<T> mapping) {
-    return run(RowsSink.one(client, sql.scanned(), mapping));
+    return run(RowsSink.one(client.current(), sql.scanned(), mapping));
   }
 
   @Override
@@ -89,7 +82,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T> CompletableFuture<Optional<T>> optional(Mapping<T> mapping) {
-    return run(RowsSink.optional(client, sql.scanned(), mapping));
+    return run(RowsSink.optional(client.current(), sql.scanned(), mapping));
   }
 
   @Override
@@ -103,7 +96,7 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
   }
 
   private <T extends @Nullable Object> CompletableFuture<List<T>> list(Mapping<T> mapping) {
-    return run(RowsSink.all(client, sql.scanned(), mapping));
+    return run(RowsSink.all(client.current(), sql.scanned(), mapping));
   }
 
   @Override
@@ -122,14 +115,15 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
       Mapping<? extends T> mapping,
       @Nullable T inPlaceOfNull,
       Flow.Subscriber<? super T> subscriber) {
-    if (client.isInTransaction()) {
+    Client on = client.current();
+    if (on.isInTransaction()) {
       StreamSink<T> sink =
-          new PagedStreamSink<>(client, sql.scanned(), mapping, inPlaceOfNull, subscriber);
-      sink.start(toCall(sink).paged(PagedStreamSink.PAGE_SIZE), client.defectOf(sql));
+          new PagedStreamSink<>(on, sql.scanned(), mapping, inPlaceOfNull, subscriber);
+      sink.start(toCall(sink).paged(PagedStreamSink.PAGE_SIZE), on.defectOf(sql));
     } else {
       StreamSink<T> sink =
-          new RowStreamSink<>(client, sql.scanned(), mapping, inPlaceOfNull, subscriber);
-      sink.start(toCall(sink).stream(), client.defectOf(sql));
+          new RowStreamSink<>(on, sql.scanned(), mapping, inPlaceOfNull, subscriber);
+      sink.start(toCall(sink).stream(), on.defectOf(sql));
     }
   }
 
@@ -145,14 +139,15 @@ record PenstockQuery(Client client, BoundSql sql, @Nullable Duration limit) impl
 
   private <T> Stream<T> stream(Mapping<T> mapping) {
     client.stageOwner().requireBlockable();
-    BlockingReader<T> reader = new BlockingReader<>(this::requireReadable, READ_AHEAD);
+    Client on = client.current();
+    BlockingReader<T> reader = new BlockingReader<>(() -> requireReadable(on), READ_AHEAD);
     subscribe(mapping, BlockingReader.NULL, reader);
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(reader, Spliterator.ORDERED), false)
         .onClose(reader::close);
   }
 
-  private void requireReadable() {
+  private static void requireReadable(Client client) {
     client.engine.requireBlockable();
     BodyScope scope = client.scope();
     if (scope != null && CopyInSink.isFeeding(scope.lease)) {

@@ -1,7 +1,9 @@
 package dev.penstock.internal.database;
 
+import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
 import dev.penstock.internal.common.Use;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.sql.LocalSettings;
@@ -16,6 +18,13 @@ sealed class PoolClient extends Client permits PenstockDatabase {
   @Override
   final @Nullable BodyScope scope() {
     return null;
+  }
+
+  @Override
+  final Client current() {
+    CallerContext.Source callers = engine.callers();
+    SqlClient joined = callers == null ? null : callers.transaction();
+    return joined == null ? this : settingsOn((Client) joined);
   }
 
   @Override

@@ -23,11 +23,9 @@ abstract class StreamSink<T> extends CallSink implements PacedWork {
   StreamSink(Client client, Sql sql, Use use, Flow.Subscriber<? super T> subscriber) {
     super(client, sql);
     lease = client.leaseFor(use);
-    out =
-        new RowStream<>(
-            outer == null ? subscriber : WriteGuard.within(() -> outer, subscriber),
-            lease,
-            this::onWake);
+    Flow.Subscriber<? super T> guarded =
+        outer == null ? subscriber : WriteGuard.within(() -> outer, subscriber);
+    out = new RowStream<>(client.engine.callerContext(null).around(guarded), lease, this::onWake);
   }
 
   /** Signals onSubscribe, and then submits the call. */

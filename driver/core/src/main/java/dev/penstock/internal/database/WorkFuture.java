@@ -2,6 +2,7 @@ package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.Stage;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
   private final Engine engine;
+  private final CallerContext context;
 
   /** How the application wanted it completed. */
   private volatile @Nullable BooleanSupplier wish;
@@ -29,6 +31,7 @@ abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
   WorkFuture(Engine engine, Stage.Owner owner) {
     super(owner);
     this.engine = engine;
+    context = engine.callerContext(this);
   }
 
   /** Returns false if it may be too late, so that the future must wait for the true outcome. */
@@ -81,10 +84,11 @@ abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
       @Nullable T value, @Nullable Throwable failure, @Nullable OuterTransaction outer) {
     if (givingUp == Thread.currentThread() && failure != null && !Failures.mayHaveRun(failure)) {
       return;
-    } else if (outer == null && engine.dispatchesInPlace()) {
+    } else if (outer == null && context == CallerContext.NONE && engine.dispatchesInPlace()) {
       settleHere(value, failure);
     } else {
-      WriteGuard.within(outer, () -> engine.dispatch(() -> settleHere(value, failure)));
+      WriteGuard.within(
+          outer, () -> engine.dispatch(() -> context.run(() -> settleHere(value, failure))));
     }
   }
 

@@ -181,6 +181,10 @@ public final class Call extends Resumable {
   public Call observe(Engine engine) {
     observation = Observation.start(engine.settings(), sql.text(), batch == null ? 0 : batch.size);
     caller = engine.callerStack();
+    CallerContext.Source callers = engine.callers();
+    if (callers != null) {
+      callers.onCall(this);
+    }
     return this;
   }
 
@@ -255,6 +259,10 @@ public final class Call extends Resumable {
   /** Ends a paged call early and without harm to its transaction. For the lease's thread. */
   public void closeCursor(Throwable reason) {
     Objects.requireNonNull(cursor).close(reason);
+  }
+
+  public Sql sql() {
+    return sql;
   }
 
   /** Whether it has ended, or will now never be sent. */

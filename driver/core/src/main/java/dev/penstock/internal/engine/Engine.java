@@ -55,6 +55,8 @@ public final class Engine implements Stage.Owner {
   /** Null unless a framework's transactions may surround the callers. */
   private volatile @Nullable WriteGuard writeGuard;
 
+  private volatile CallerContext.@Nullable Source callers;
+
   /**
    * The work that runs with the pool's own settings.
    *
@@ -229,6 +231,22 @@ public final class Engine implements Stage.Owner {
 
   void setWriteGuard(WriteGuard guard) {
     writeGuard = guard;
+  }
+
+  /** Who watches its callers, if anybody does. */
+  public CallerContext.@Nullable Source callers() {
+    return callers;
+  }
+
+  public void setCallers(CallerContext.Source source) {
+    callers = source;
+  }
+
+  /** The context of the calling thread, and of the work's future or subscriber if there is one. */
+  @Override
+  public CallerContext callerContext(@Nullable Object receiver) {
+    CallerContext.Source source = callers;
+    return source == null ? CallerContext.NONE : source.capture(receiver);
   }
 
   /** The open transaction around the calling thread, if this engine watches for any. */

@@ -260,6 +260,11 @@ public final class Lease extends Resumable implements Executor {
     due.addFirst(request);
   }
 
+  /** Sends nothing more until all that is in flight has been answered. */
+  public void holdBackUntilIdle() {
+    behindBarrier |= inFlight > 0;
+  }
+
   /** Whether a call would be sent at once. If not, {@link Listener#onProgress} will follow. */
   public boolean hasRoom() {
     return state == State.HELD && due.isEmpty() && takesMore();

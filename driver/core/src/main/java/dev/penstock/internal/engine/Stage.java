@@ -29,6 +29,10 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
       return null;
     }
 
+    default CallerContext callerContext(@Nullable Object receiver) {
+      return CallerContext.NONE;
+    }
+
     /** Throws if no further work may be made to wait for its stages. */
     default void requireComposable() {}
 
@@ -114,7 +118,10 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
   public Executor defaultExecutor() {
     Executor pool = super.defaultExecutor();
     OuterTransaction outer = owner.outerTransaction();
-    return outer == null ? pool : task -> pool.execute(() -> WriteGuard.within(outer, task));
+    CallerContext context = owner.callerContext(null);
+    return outer == null && context == CallerContext.NONE
+        ? pool
+        : task -> pool.execute(() -> context.run(() -> WriteGuard.within(outer, task)));
   }
 
   @Override

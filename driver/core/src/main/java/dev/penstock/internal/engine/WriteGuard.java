@@ -67,7 +67,7 @@ public final class WriteGuard {
   }
 
   /** The same callback, for another thread to run within the transaction that this one is in. */
-  static Runnable handedOver(Runnable callback) {
+  public static Runnable handedOver(Runnable callback) {
     OuterTransaction outer = CONTINUED.get();
     return outer == null ? callback : () -> within(outer, callback);
   }
@@ -133,6 +133,10 @@ public final class WriteGuard {
    */
   public static <T> Flow.Subscriber<T> within(
       Supplier<@Nullable OuterTransaction> outer, Flow.Subscriber<T> subscriber) {
+    return around(signal -> within(outer.get(), signal), subscriber);
+  }
+
+  static <T> Flow.Subscriber<T> around(CallerContext context, Flow.Subscriber<T> subscriber) {
     Objects.requireNonNull(subscriber, "subscriber");
     return new Flow.Subscriber<>() {
       @Override
@@ -142,17 +146,17 @@ public final class WriteGuard {
 
       @Override
       public void onNext(T item) {
-        within(outer.get(), () -> subscriber.onNext(item));
+        context.run(() -> subscriber.onNext(item));
       }
 
       @Override
       public void onError(Throwable failure) {
-        within(outer.get(), () -> subscriber.onError(failure));
+        context.run(() -> subscriber.onError(failure));
       }
 
       @Override
       public void onComplete() {
-        within(outer.get(), subscriber::onComplete);
+        context.run(subscriber::onComplete);
       }
     };
   }

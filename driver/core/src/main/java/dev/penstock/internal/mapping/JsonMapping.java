@@ -18,6 +18,8 @@ final class JsonMapping {
   static String of(Object argument, TypeSettings settings) {
     if (argument instanceof ArgumentSnapshot snapshot) {
       return snapshot.json().get();
+    } else if (argument instanceof Json json && json.value() instanceof Json.Text given) {
+      return TextCodec.checked(given.text());
     }
     JsonCodec mapper = settings.json();
     String text;

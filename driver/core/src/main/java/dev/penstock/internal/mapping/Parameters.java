@@ -174,6 +174,13 @@ public final class Parameters implements Frontend.Values {
     put(index, settings.builtIn.get(oid), null);
   }
 
+  /** Names the type for a deferred value, should the SQL imply none but text. */
+  public void suggestType(int index, String typeName) {
+    if (value(index) instanceof UntypedArgument untyped) {
+      put(index, type(index), untyped.withTypeNames(untyped.typeName(), typeName));
+    }
+  }
+
   /** Marks a parameter as set, to an untyped NULL until its value is known. */
   public void reserve(int index) {
     put(index, settings.builtIn.inferred, null);
@@ -225,7 +232,7 @@ public final class Parameters implements Frontend.Values {
    *
    * @return whether it changed a type, so that the statement must be parsed again
    */
-  public boolean declareOwnTypes(int[] declared, int[] described) {
+  public boolean declareOwnTypes(int[] declared, int[] described, ToIntFunction<String> oidOfName) {
     boolean changed = false;
     for (int i = 0; i < Math.min(count, described.length); i++) {
       if (described[i] == Oids.TEXT
@@ -234,8 +241,21 @@ public final class Parameters implements Frontend.Values {
         declared[i] = untyped.ownOid();
         changed = true;
       }
+      String suggested = keepsCharacters(described[i]) ? suggestedName(i) : null;
+      if (suggested != null && oidOfName.applyAsInt(suggested) != Oids.INFERRED) {
+        declared[i] = oidOfName.applyAsInt(suggested);
+        changed = true;
+      }
     }
     return changed;
+  }
+
+  private boolean keepsCharacters(int oid) {
+    return settings.builtIn.get(oid).codec == TextCodec.CHARACTERS;
+  }
+
+  private @Nullable String suggestedName(int index) {
+    return value(index) instanceof UntypedArgument untyped ? untyped.suggestedName() : null;
   }
 
   Parameters copy() {
@@ -284,7 +304,7 @@ public final class Parameters implements Frontend.Values {
   public List<String> typeNames() {
     return isDeferred()
         ? IntStream.range(0, count)
-            .mapToObj(this::typeName)
+            .mapToObj(i -> typeName(i) == null ? suggestedName(i) : typeName(i))
             .filter(Objects::nonNull)
             .distinct()
             .toList()
@@ -345,6 +365,7 @@ public final class Parameters implements Frontend.Values {
           31 * hash
               + type(i).oid
               + Objects.hashCode(typeName(i))
+              + 31 * Objects.hashCode(suggestedName(i))
               + (value(i) instanceof UntypedArgument untyped && untyped.wrapsOtherThanText()
                   ? 31 * untyped.ownOid()
                   : 0);

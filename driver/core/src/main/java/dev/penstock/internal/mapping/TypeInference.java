@@ -106,6 +106,8 @@ public final class TypeInference {
           index, type, value != null && wantsArray ? EncodedArgument.of(type, value) : value);
     } else if (value instanceof UntypedArgument untyped && untyped.ownOid() != Oids.INFERRED) {
       parameters.put(index, builtIn.get(untyped.ownOid()), untyped);
+    } else if (value instanceof UntypedArgument untyped && untyped.suggestedName() != null) {
+      parameters.put(index, builtIn.inferred, untyped.withTypeNames(untyped.suggestedName(), null));
     }
   }
 }

@@ -14,20 +14,30 @@ import org.jspecify.annotations.Nullable;
  * @param typeName the type that its class declares, if any
  * @param ownOid the type to declare where the SQL implies none, if the value suggests one
  * @param advice what to say if it does not fit, where the SQL shows the likely mistake
+ * @param suggestedName a type to declare instead of ownOid, if the database has it
  */
 record UntypedArgument(
-    Object argument, @Nullable String typeName, int ownOid, long size, @Nullable String advice) {
+    Object argument,
+    @Nullable String typeName,
+    int ownOid,
+    long size,
+    @Nullable String advice,
+    @Nullable String suggestedName) {
   static UntypedArgument of(Object value, @Nullable String typeName, TypeSettings settings) {
     Object copy = Objects.requireNonNull(ArgumentCopier.snapshot(value, settings));
     if (copy instanceof ArgumentSnapshot forms) {
       forms.requireSomeForm();
     }
     int ownOid = typeName == null ? ParameterTypes.ofContent(copy, settings) : Oids.INFERRED;
-    return new UntypedArgument(copy, typeName, ownOid, ArgumentCopier.sizeOf(copy), null);
+    return new UntypedArgument(copy, typeName, ownOid, ArgumentCopier.sizeOf(copy), null, null);
   }
 
   UntypedArgument withAdvice(String better) {
-    return new UntypedArgument(argument, typeName, ownOid, size, better);
+    return new UntypedArgument(argument, typeName, ownOid, size, better, suggestedName);
+  }
+
+  UntypedArgument withTypeNames(@Nullable String declared, @Nullable String suggested) {
+    return new UntypedArgument(argument, declared, ownOid, size, advice, suggested);
   }
 
   boolean isSequence() {

@@ -115,7 +115,7 @@ final class Description {
       }
       return probe != null;
     } else if (next == Step.PARSE_AGAIN) {
-      if (!parameters.declareOwnTypes(toDeclare, parameterOids)) {
+      if (!parameters.declareOwnTypes(toDeclare, parameterOids, backend.catalogue::oidOf)) {
         return false;
       }
       Frontend.closeStatement(out, name);

@@ -1,6 +1,7 @@
 package dev.penstock.internal.codec.vector;
 
 import dev.penstock.internal.codec.base.ScalarCodec;
+import dev.penstock.type.SparseVector;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,5 +27,12 @@ public interface VectorCodec<T> extends ScalarCodec<T> {
   /** A decoded value, or an argument, as all its elements. */
   static float[] toArray(Object value) {
     return Elements.of(value);
+  }
+
+  /** Reads the text of any of the three types. */
+  static SparseVector parseSparse(String text) {
+    return text.startsWith("{")
+        ? new SparseVectorCodec().parse(text)
+        : SparseVector.of(DenseVectorCodec.VECTOR.parse(text));
   }
 }

@@ -1,0 +1,36 @@
+package dev.penstock.internal.database;
+
+import dev.penstock.api.Query;
+import dev.penstock.api.SqlClient;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
+import dev.penstock.internal.engine.Transaction;
+import dev.penstock.internal.sql.LocalSettings;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Lets the Spring starter use the everyday API in a transaction that it did not begin. */
+public final class Clients {
+  private Clients() {}
+
+  /** A client whose calls run in an open transaction, which its owner must end. */
+  public static SqlClient inTransaction(Engine engine, Lease lease, Transaction transaction) {
+    return BodyScope.joining(new PoolClient(engine, LocalSettings.NONE), lease, transaction).client;
+  }
+
+  /** The same query for another client. Its own settings beat that one's. */
+  public static Query on(SqlClient client, Query query) {
+    return ((PenstockQuery) query).on((Client) client);
+  }
+
+  /** The client of the transaction that its calls would now join, or else null. */
+  public static @Nullable SqlClient joined(SqlClient client) {
+    Client current = ((Client) client).current();
+    return current.isInTransaction() ? current : null;
+  }
+
+  /** Keeps the transaction of a client from committing. */
+  public static void fail(SqlClient client, Throwable cause) {
+    Objects.requireNonNull(((Client) client).scope()).fail(cause);
+  }
+}

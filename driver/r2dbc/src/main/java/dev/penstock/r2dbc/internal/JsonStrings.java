@@ -1,0 +1,20 @@
+package dev.penstock.r2dbc.internal;
+
+import dev.penstock.type.Json;
+import java.util.regex.Pattern;
+
+/**
+ * Tells when a Json's String was probably meant as JSON text. That is what r2dbc-postgresql's Json
+ * holds, while Penstock's would send it as one JSON string.
+ */
+public final class JsonStrings {
+  private static final Pattern JSON_TEXT =
+      Pattern.compile("(?s)\\{.*}|\\[.*]|\".*\"|true|false|null|-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
+
+  private JsonStrings() {}
+
+  public static boolean isAmbiguous(Json json) {
+    return json.value() instanceof CharSequence text
+        && JSON_TEXT.matcher(text.toString().strip()).matches();
+  }
+}

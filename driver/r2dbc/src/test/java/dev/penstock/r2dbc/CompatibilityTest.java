@@ -1,0 +1,97 @@
+package dev.penstock.r2dbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.r2dbc.Survey.Trial;
+import io.r2dbc.spi.ConnectionFactories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What works on r2dbc-postgresql does the same on Penstock, but for what the docs list. */
+class CompatibilityTest extends Fixture {
+  /** A row of the docs' table. A cell with no name in code type stands for any. */
+  private record Listed(
+      List<String> javaTypes, List<String> columns, List<String> values, String row) {
+    static Listed parse(String row) {
+      List<List<String>> cells =
+          Stream.of(row.split("\\|"))
+              .map(cell -> Pattern.compile("`(.*?)`").matcher(cell).results())
+              .map(names -> names.map(name -> name.group(1)).toList())
+              .toList();
+      return new Listed(cells.get(1), cells.get(2), cells.get(3), row);
+    }
+
+    boolean covers(Trial trial) {
+      return (javaTypes.isEmpty() || javaTypes.contains(trial.javaType()))
+          && (columns.isEmpty() || columns.contains(trial.column()))
+          && (!row.contains("when it is bound") || trial.way().equals("bind"))
+          && (!row.contains("as a property") || trial.way().equals("load"))
+          && (!row.contains("no array")
+              || (trial.way().equals("get") && !trial.column().endsWith("]")))
+          && (values.isEmpty() || values.contains(trial.value()));
+    }
+  }
+
+  private final TimeZone usual = TimeZone.getDefault();
+
+  @AfterEach
+  void restoreTheJvmsZone() {
+    TimeZone.setDefault(usual);
+  }
+
+  private static Map<Trial, String> survey(String driver) throws IOException {
+    try (Survey survey = new Survey(ConnectionFactories.get(url(driver, SERVER.port())))) {
+      return survey.run(Samples.values());
+    }
+  }
+
+  private static List<Listed> listed() throws IOException {
+    return Files.readAllLines(Path.of("../../docs/migrating.md")).stream()
+        .dropWhile(line -> !line.startsWith("| Java class | Column |"))
+        .skip(2)
+        .takeWhile(line -> line.startsWith("|"))
+        .map(Listed::parse)
+        .toList();
+  }
+
+  @Test
+  @Timeout(180)
+  void theDriversDifferOnlyWhereTheMigrationPageSaysSo() throws IOException {
+    TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+    run(
+        "create extension if not exists hstore; create extension if not exists citext;"
+            + " create type mood as enum ('GLAD')");
+    Map<Trial, String> theirs = survey("postgresql");
+    Map<Trial, String> ours = survey("penstock");
+    theirs.values().removeIf(Survey.FAILS::equals);
+    List<Trial> differences =
+        theirs.keySet().stream()
+            .filter(trial -> !theirs.get(trial).equals(ours.get(trial)))
+            .toList();
+    List<Listed> listed = listed();
+
+    for (String way : List.of("bind", "get", "save", "load")) {
+      assertThat(theirs.keySet().stream().filter(trial -> trial.way().equals(way)).count())
+          .as("trials that work, of %s", way)
+          .isGreaterThan(400);
+    }
+    assertThat(
+            differences.stream()
+                .filter(trial -> listed.stream().noneMatch(row -> row.covers(trial)))
+                .map(
+                    trial -> "%s: %s, but %s".formatted(trial, theirs.get(trial), ours.get(trial))))
+        .as("differences that are not listed")
+        .isEmpty();
+    assertThat(listed)
+        .allMatch(row -> differences.stream().anyMatch(row::covers), "is a difference");
+  }
+}

@@ -6,6 +6,9 @@ bad_quotes <- "quotes do not pair up; quote whole cells, and double a quote with
 
 # A row per record, with trimmed cells, and NA beyond a record's end. NULL if quotes do not pair up.
 split_cells <- function(lines, separator) {
+  if (has_stray_quote(lines, separator)) {
+    return(NULL)
+  }
   # fread() fills a short record with empty cells, so a mark shows where each one ended. It also
   # guesses the width from a sample of lines, so the first line is made the widest.
   mark <- "\037"
@@ -24,6 +27,16 @@ split_cells <- function(lines, separator) {
   cells[] <- trim(unescape_quotes(gsub(paste0(separator, mark), "", cells, fixed = TRUE)))
   cells[col(cells) >= ends] <- NA
   if (all(rowSums(is_mark) > 0)) cells[, seq_len(max(ends - 1)), drop = FALSE]
+}
+
+# Whether a cell opens with a quote and does not close with one. Beyond its first hundred lines,
+# that crashes the fread() of data.table 1.14, and a wrong separator makes many such cells.
+has_stray_quote <- function(lines, separator) {
+  ends <- paste0(separator, "\n")
+  opening <- sprintf('(?<![^%s]) *"', ends)
+  whole_cell <- sprintf('%s(?:[^"]++|"")*+" *(?![^%s])', opening, ends)
+  rest <- gsub(whole_cell, "", paste(lines, collapse = "\n"), perl = TRUE, useBytes = TRUE)
+  grepl(opening, rest, perl = TRUE, useBytes = TRUE)
 }
 
 # All cells of a file that is small enough to hold.

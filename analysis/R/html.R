@@ -12,7 +12,8 @@ table { display: block; overflow-x: auto; border-collapse: collapse; margin: 1re
 th, td { padding: 0.25rem 0.6rem; border-bottom: 1px solid #e4e4e4; }
 th { border-bottom-color: #777; }
 td[align=right] { white-space: nowrap; }
-td[align=left] { max-width: 26rem; }
+th:not([align]) { text-align: left; }
+td:not([align]) { max-width: 26rem; }
 "
 
 # `images` are the paths of the plots. markdown_text() has already made users' words harmless, and

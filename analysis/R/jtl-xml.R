@@ -8,6 +8,9 @@ most_xml_piece_bytes <- 1e8
 xml_end_tag <- charToRaw("</testResults>")
 xml_cure <- "let JMeter save CSV, which may be larger"
 
+# JMeter saves the control characters of a response as references, which XML forbids.
+forbidden_reference <- "&#x(1?[0-9a-f]|fff[ef]|d[89a-f][0-9a-f]{2});"
+
 is_jtl_xml <- function(input) any(grepl("^\\s*(<[?!].*)?<testResults", head(input$top, 20)))
 
 # As read_jtl_csv(). XML has no rows, so a sample's number stands in.
@@ -68,7 +71,14 @@ read_xml_pieces <- function(input, size, is_cut, piece_bytes) {
 # A document, or else what is wrong with it.
 parse_xml <- function(bytes, input) {
   options <- c("NOBLANKS", "NONET", if (input$is_decoded) "IGNORE_ENC")
-  tryCatch(suppressWarnings(xml2::read_xml(bytes, options = options)), error = conditionMessage)
+  parse <- function(bytes) {
+    tryCatch(suppressWarnings(xml2::read_xml(bytes, options = options)), error = conditionMessage)
+  }
+  document <- parse(bytes)
+  if (is.character(document) && grepl("CharRef", document) && !any(bytes == 0)) {
+    document <- parse(charToRaw(gsub(forbidden_reference, " ", rawToChar(bytes), useBytes = TRUE)))
+  }
+  document
 }
 
 refuse_xml <- function(problem, file, may_be_too_large = FALSE) {

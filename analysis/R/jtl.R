@@ -46,7 +46,8 @@ parse_samples <- function(fields, file) {
 
   start <- parse_timestamps(fields$timestamp, file)
   # Ten digits are seconds, which would make every rate a thousand times too high.
-  if (isTRUE(start[1] >= 1e9 && start[1] < 1e10)) start[1] <- NA
+  # Fourteen are a date without separators, such as 20260131120000.
+  if (isTRUE(floor(log10(abs(start[1]))) %in% c(9, 13:20))) start[1] <- NA
   elapsed <- number("elapsed")
   elapsed[elapsed < 0 | elapsed > 1e12 | (!is_sweep & elapsed != trunc(elapsed))] <- NA
   ok <- if (is.character(fields$success)) {

@@ -2,7 +2,7 @@
 
 timestamp_formats <- c(outer(
   c("%Y/%m/%d ", "%Y-%m-%d ", "%Y-%m-%dT", "%m/%d/%y ", "%d/%m/%y ", "%m/%d/%Y ", "%d/%m/%Y ",
-    "%d.%m.%Y "),
+    "%d.%m.%Y ", "%d-%m-%Y ", "%m-%d-%Y "),
   c("%H:%M:%OS", "%H:%M:%OS%z", "%H:%M:%OS %z", "%H:%M:%OSZ"),
   paste0
 ))
@@ -11,6 +11,10 @@ is_millis <- function(stamps) grepl("^[0-9]{1,15}([.]0+)?$", stamps, perl = TRUE
 
 # NA where a stamp has another format.
 parse_dates <- function(stamps, format) {
+  # Not every R takes a colon in a zone.
+  if (any(endsWith(format, "%z"))) {
+    stamps <- sub("([-+][0-9]{2}):([0-9]{2})$", "\\1\\2", stamps, perl = TRUE)
+  }
   # strptime() ignores what follows the format, unless the format ends in something to match.
   time <- strptime(paste0(chartr(",", ".", stamps), "|"), paste0(format, "|"), tz = "UTC")
   millis <- round(as.numeric(as.POSIXct(time)) * 1000)

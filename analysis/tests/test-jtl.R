@@ -28,6 +28,8 @@ test_that("every form of .jtl gives the same figures", {
     marked = c(paste0("\ufeff", jtl_header), samples), windows = paste0(samples, "\r"),
     slashes = stamped("2023/11/14 22:13:20.\\1"), dashes = stamped("2023-11-14 22:13:20.\\1"),
     zoned = stamped("2023-11-14T22:13:20.\\1+0100"), utc = stamped("2023-11-14T22:13:20.\\1Z"),
+    colon = stamped("2023-11-14T22:13:20.\\1+01:00"), dutch = stamped("14-11-2023 22:13:20.\\1"),
+    binary = sub("</httpSample>", "<responseData>&#x1f;&#x0;</responseData></httpSample>", xml),
     american = stamped("11/14/23 22:13:20.\\1"), comma = stamped('"14.11.2023 22:13:20,\\1"')
   )
   for (form in names(forms)) {
@@ -38,6 +40,17 @@ test_that("every form of .jtl gives the same figures", {
 test_that("a change of zone within a file does not change its length", {
   rows <- paste0("2023-10-29T02:", c("59:59.000+0200", "00:00.000+0100"), ",1000,true")
   expect_equal(total_of(read_lines("timeStamp,elapsed,success", rows))[["throughput"]], 1)
+})
+
+test_that("an assertion's message of several lines is one cell, wherever it is", {
+  message <- '"expected /""a;b""/\n\n****** received: x|y\n"'
+  rows <- sprintf("%.0f,5,true,,home", 1.7e12 + 1:300)
+  for (row in c(1, 50, 150, 197, 198, 250)) {
+    failed <- replace(rows, row, sub("true,", paste0("false,", message), rows[row]))
+    study <- read_lines("timeStamp,elapsed,success,failureMessage,label", failed)
+    expect_equal(which(!study$samples$ok), row)
+    expect_equal(nrow(study$samples), 300)
+  }
 })
 
 test_that("a folder and a .gz are read", {
@@ -149,6 +162,7 @@ test_that("bad .jtl files are refused with the file, the row and the cause", {
   refused(sub("^[0-9]+", "1.7E+12", samples), ', row 2: timestamp is "1.7E+12"')
   refused(sub("^1700", "1", samples), ', row 2: timestamp is "1000000000"')
   refused(sub("^[0-9]+", "1760000000", samples), ', row 2: timestamp is "1760000000"')
+  refused(sub("^[0-9]+", "20260131120000", samples), ', row 2: timestamp is "20260131120000"')
   expect_refusal(c("timeStamp,elapsed", "1,2"), ", row 2: success is missing")
   expect_refusal(c("timeStamp,elapsed,success,SampleCount", "1,2,true,9"), ", row 2: the row sums")
   expect_refusal(

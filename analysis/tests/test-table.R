@@ -134,3 +134,8 @@ test_that("a damaged table is either read or refused with its name", {
     expect_match(outcome, " threads?\\b.*[.]$|in[.]csv(, row [0-9]+)?: ")
   }
 })
+
+test_that("a stray quote far down a table is refused", {
+  rows <- replace(paste0(1:300, ",5,n"), 150, '3,5,"x"y')
+  expect_error(read_lines("threads,a,note", rows), "quotes do not pair up")
+})

@@ -55,7 +55,7 @@ record SweepSchedule(
 
   @Override
   public String toString() {
-    return "%s of %s s, each after %s s that are not counted, and a warm-up of %s s"
+    return "%s of %s s, each after an uncounted %s s, and a warm-up of %s s"
         .formatted(runs == 1 ? "1 run" : runs + " runs", seconds, leadSeconds(), warmUpSeconds);
   }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Timeout(120)
 class ScaleTest extends Fixture {
   @ParameterizedTest
-  @CsvSource({"stream, 12500002500000", "batch, 1000000"})
+  @CsvSource({"stream, 50000005000000", "batch, 1000000"})
   void millionsOfRowsPassThroughA64MegabyteHeap(String work, String result) throws Exception {
     assertThat(ChildJvm.runIn64Megabytes(SmallHeap.class, server.url(), work))
         .containsExactly(result);

@@ -4,7 +4,6 @@ import static dev.penstock.contract.Queries.execute;
 import static dev.penstock.contract.Stages.await;
 import static dev.penstock.contract.Stages.eventually;
 import static dev.penstock.contract.Stages.submit;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.summingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +11,6 @@ import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import jdk.incubator.sql2.DataSource;
 import jdk.incubator.sql2.DataSourceFactory;
 import jdk.incubator.sql2.Result.RowColumn;
@@ -28,7 +26,8 @@ final class SmallHeap {
     var factory = DataSourceFactory.newFactory(Fixture.FACTORY);
     try (DataSource dataSource = factory.builder().url(args[0]).build()) {
       Session session = dataSource.getSession();
-      System.out.print((args[1].equals("stream") ? stream(session) : batch(session)).join());
+      System.out.print(
+          (args[1].equals("stream") ? stream(session, args[0]) : batch(session)).join());
     }
   }
 
@@ -36,14 +35,14 @@ final class SmallHeap {
    * Takes one row, lets the server run into the full socket, then asks for a thousand at a time
    * from another thread, and at last for each by itself.
    */
-  private static CompletableFuture<Object> stream(Session session) {
+  private static CompletableFuture<Object> stream(Session session, String url) {
     var sum = new AtomicLong();
     var probe =
         new Probe(1) {
           @Override
           public void onNext(RowColumn row) {
             sum.addAndGet(row.get(long.class));
-            if (row.rowNumber() >= 1_000_000) {
+            if (row.rowNumber() >= 2_000_000) {
               subscription.join().request(1);
             } else if (row.rowNumber() > 0 && row.rowNumber() % 1000 == 0) {
               CompletableFuture.runAsync(
@@ -51,9 +50,9 @@ final class SmallHeap {
             }
           }
         };
-    var streamed = probe.subscribeTo(session, "select generate_series(1, 5000000)");
+    var streamed = probe.subscribeTo(session, "select generate_series(1, 10000000)");
     eventually(() -> assertThat(sum).hasValue(1));
-    LockSupport.parkNanos(SECONDS.toNanos(1));
+    Stages.awaitFullSocket(url);
     assertThat(sum).hasValue(1);
     await(probe.subscription).request(1000);
     return streamed.thenApply(end -> sum.get());

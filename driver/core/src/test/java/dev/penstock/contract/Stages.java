@@ -4,6 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
+import dev.penstock.api.Query;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -80,6 +83,14 @@ public final class Stages {
   public static void assertEachThrows(Class<? extends Throwable> type, ThrowingCallable... calls) {
     for (int i = 0; i < calls.length; i++) {
       assertThatThrownBy(calls[i], "call %d", i).isInstanceOf(type);
+    }
+  }
+
+  /** Waits until the server cannot write to one of its clients, who does not read. */
+  public static void awaitFullSocket(String url) {
+    try (Database db = Penstock.connect(url)) {
+      Query stuck = db.sql("select from pg_stat_activity where wait_event = 'ClientWrite'");
+      eventually(() -> assertThat(await(stuck.count())).isPositive());
     }
   }
 

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 
 /** A subscriber that keeps what it is sent. */
-class Recorder<T> implements Flow.Subscriber<T> {
+public class Recorder<T> implements Flow.Subscriber<T> {
   final List<T> items = Collections.synchronizedList(new ArrayList<>());
   final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
   final CompletableFuture<List<T>> end = new CompletableFuture<>();
@@ -28,7 +28,7 @@ class Recorder<T> implements Flow.Subscriber<T> {
     return recorder;
   }
 
-  static <T> CompletableFuture<List<T>> all(Flow.Publisher<T> publisher) {
+  public static <T> CompletableFuture<List<T>> all(Flow.Publisher<T> publisher) {
     return subscribe(publisher, Long.MAX_VALUE).end;
   }
 

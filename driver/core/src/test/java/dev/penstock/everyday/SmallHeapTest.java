@@ -1,13 +1,12 @@
 package dev.penstock.everyday;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.contract.ChildJvm;
+import dev.penstock.contract.Stages;
 import java.io.OutputStream;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,10 +15,10 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class SmallHeapTest extends Fixture {
   @Test
-  void fiveMillionRowsPassInAndOutOfA64MegabyteHeap() throws Exception {
+  void tenMillionRowsPassInAndOutOfA64MegabyteHeap() throws Exception {
     observer.run("create unlogged table big (n int, label text)");
     assertThat(ChildJvm.runIn64Megabytes(Program.class, url(server.port())))
-        .containsExactly("in 5000000", "out 5000000", "streamed 12500002500000");
+        .containsExactly("in 10000000", "out 10000000", "streamed 50000005000000");
   }
 
   static final class Program {
@@ -29,16 +28,16 @@ class SmallHeapTest extends Fixture {
       try (Database db = Penstock.connect(args[0])) {
         Iterable<Line> lines =
             () ->
-                IntStream.rangeClosed(1, 5_000_000).mapToObj(n -> new Line(n, "label")).iterator();
+                IntStream.rangeClosed(1, 10_000_000).mapToObj(n -> new Line(n, "label")).iterator();
         System.out.println("in " + db.copyIn("big", Line.class, lines).join());
-        System.out.println("out " + db.copyOut("copy big to stdout", slowToStart()).join());
+        System.out.println("out " + db.copyOut("copy big to stdout", slowToStart(args[0])).join());
         Stream<Line> rows = db.sql("table big").stream(Line.class);
         System.out.println("streamed " + rows.mapToLong(Line::n).sum());
       }
     }
 
     /** Takes nothing until the server has run into the full socket. */
-    private static OutputStream slowToStart() {
+    private static OutputStream slowToStart(String url) {
       return new OutputStream() {
         private boolean started;
 
@@ -49,7 +48,7 @@ class SmallHeapTest extends Fixture {
         public void write(byte[] bytes, int offset, int length) {
           if (!started) {
             started = true;
-            LockSupport.parkNanos(SECONDS.toNanos(1));
+            Stages.awaitFullSocket(url);
           }
         }
       };

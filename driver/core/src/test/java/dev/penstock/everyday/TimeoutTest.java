@@ -2,11 +2,11 @@ package dev.penstock.everyday;
 
 import static dev.penstock.contract.Observer.WAIT_AT_GATE;
 import static dev.penstock.contract.Stages.await;
+import static dev.penstock.contract.Stages.eventually;
 import static dev.penstock.contract.Stages.settle;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.allOf;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static jdk.incubator.sql2.AdbaSessionProperty.NETWORK_TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,7 +142,9 @@ class TimeoutTest extends Fixture {
     var source = new SubmissionPublisher<ByteBuffer>();
     var copy = strict.copyIn("copy t from stdin", source);
     paused.awaitItems(1);
-    LockSupport.parkNanos(MILLISECONDS.toNanos(1300));
+    eventually(() -> assertThat(source.hasSubscribers()).isTrue());
+    // This one began to wait last, so the others have waited for longer than the limit.
+    fails(holdAtGate(strict), "08006");
 
     source.close();
     paused.request(Long.MAX_VALUE);

@@ -51,7 +51,7 @@ class OverloadTest extends Fixture {
     if (failure == null) {
       succeeded.incrementAndGet();
     } else if (PenstockException.in(failure)
-        .filter(e -> e.getSqlState().matches(refusal) && !e.mayHaveRun())
+        .filter(e -> e.getSqlState().equals(refusal) && !e.mayHaveRun())
         .isPresent()) {
       refused.incrementAndGet();
     } else {
@@ -70,7 +70,7 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, TLS, 100000", "true, PLAIN, 1000000"})
+  @CsvSource({"false, TLS, 200000", "true, PLAIN, 1000000"})
   void farMoreOperationsThanTheQueueHolds(boolean adba, Transport transport, int count) {
     Database db =
         open(
@@ -109,8 +109,7 @@ class OverloadTest extends Fixture {
     Site.awaitWaitingAtGate(1);
 
     submitMany(crowd, "08001", () -> db.transaction(tx -> tx.sql("select 1").count()));
-    // When the timers lag, both of a statement's limits have passed, and either may end it.
-    submitMany(crowd, "57014|08001", db.sql("select 1").timeout(patience.dividedBy(2))::count);
+    submitMany(crowd, "57014", db.sql("select 1").timeout(patience.dividedBy(2))::count);
 
     awaitOutcomes(2 * crowd);
     assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - threadsBefore)
@@ -121,7 +120,7 @@ class OverloadTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"PLAIN, 100000000", "TLS, 10000000"})
+  @CsvSource({"PLAIN, 100000000", "TLS, 30000000"})
   void aHugeValueGoesBothWaysAndIsNotKept(Transport transport, int size) {
     Database db = open(Site.builder(transport).maxConnections(1));
     Query small = db.sql("select $1::bytea", new byte[1]);

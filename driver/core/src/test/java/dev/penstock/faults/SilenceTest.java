@@ -22,7 +22,7 @@ class SilenceTest extends Fixture {
 
   /** The cases take seconds each, so they run side by side. */
   @Test
-  void everyWaitEnds() throws InterruptedException {
+  void everyWaitEnds() {
     Relay relay = Site.relay();
     String url = Transport.PLAIN.applyTo(Site.server.url(relay.port())) + "&connect_timeout=2";
     List<Function<Database, CompletableFuture<?>>> calls =
@@ -46,10 +46,9 @@ class SilenceTest extends Fixture {
     }
     // Attempts to connect that overlap must not keep each other's statements waiting.
     var early = unconnected.sql("select 1").count();
-    Thread.sleep(1500);
+    assertAll(timedOut.stream().map(each -> () -> assertFails(each, "40003", "08007", "57014")));
     var late = unconnected.sql("select 1").count();
 
-    assertAll(timedOut.stream().map(each -> () -> assertFails(each, "40003", "08007", "57014")));
     assertRefused(early, "08001");
     assertRefused(late, "08001");
   }

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
  */
 class ModelTest {
   private static final long FIRST_SEED = Long.getLong("model.firstSeed", 1);
-  private static final long SEEDS = Long.getLong("model.seeds", 2_000);
+  private static final long SEEDS = Long.getLong("model.seeds", 4_000);
   private static final int PROGRAMS_AT_ONCE = 6;
   private static final int FAILURES_SHOWN = Integer.getInteger("model.shown", 5);
 

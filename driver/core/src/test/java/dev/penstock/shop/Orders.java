@@ -8,6 +8,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.shop.Model.Basket;
 import dev.penstock.shop.Model.Line;
 import dev.penstock.shop.Model.Order;
+import dev.penstock.shop.Model.OrderPage;
 import dev.penstock.shop.Model.Receipt;
 import dev.penstock.shop.Model.Status;
 import java.util.List;
@@ -16,7 +17,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 
 /** Placing, finding and shipping orders. */
-record Orders(Database db) {
+record Orders(SqlClient db, Database listener, String channel) {
+  private static final String FIND =
+      "select id, status, ship_to, wishes, placed_at from orders where id = $1";
   private static final String UNIQUE_VIOLATION = "23505";
 
   /** When two customers want the last item, the server fails one, whose body then runs again. */
@@ -36,7 +39,7 @@ record Orders(Database db) {
           }
           boolean couponAccepted = basket.coupon() != null && redeem(tx, id, basket.coupon());
           // The server delivers this when the transaction commits, and never if it rolls back.
-          tx.sql("select pg_notify('orders', $1)", Long.toString(id)).count();
+          tx.sql("select pg_notify($1, $2)", channel, Long.toString(id)).count();
           return new Receipt(id, couponAccepted);
         });
   }
@@ -49,7 +52,11 @@ record Orders(Database db) {
     }
     int left = inStock - line.quantity();
     tx.sql("update products set in_stock = $1 where sku = $2", left, line.sku()).count();
-    tx.sql("insert into order_lines values ($1, $2, $3)", orderId, line.sku(), line.quantity())
+    tx.sql(
+            "insert into order_lines (order_id, sku, quantity) values ($1, $2, $3)",
+            orderId,
+            line.sku(),
+            line.quantity())
         .count();
   }
 
@@ -59,7 +66,7 @@ record Orders(Database db) {
       tx.transactionBlocking(
           savepoint ->
               savepoint
-                  .sql("insert into used_coupons values ($1, $2)", coupon, orderId)
+                  .sql("insert into used_coupons (code, order_id) values ($1, $2)", coupon, orderId)
                   .count()
                   .join());
       return true;
@@ -72,7 +79,21 @@ record Orders(Database db) {
   }
 
   CompletableFuture<Optional<Order>> find(long id) {
-    return db.sql("select * from orders where id = $1", id).optional(Order.class);
+    return db.sql(FIND, id).optional(Order.class);
+  }
+
+  /** Both results come in one round trip. */
+  CompletableFuture<Optional<OrderPage>> page(long id) {
+    return db.atomically(
+        tx ->
+            tx.sql(FIND, id)
+                .optional(Order.class)
+                .thenCombine(
+                    tx.sql(
+                            "select sku, quantity from order_lines where order_id = $1 order by sku",
+                            id)
+                        .list(Line.class),
+                    (order, lines) -> order.map(found -> new OrderPage(found, lines))));
   }
 
   CompletableFuture<List<Long>> withStatus(Status status) {
@@ -85,8 +106,8 @@ record Orders(Database db) {
 
   /** Announces each new order. After a lost connection it announces all that are not shipped. */
   CompletableFuture<Listening> watch(LongConsumer warehouse) {
-    return db.listen(
-        "orders",
+    return listener.listen(
+        channel,
         notification -> warehouse.accept(Long.parseLong(notification.payload())),
         () -> withStatus(Status.PLACED).join().forEach(warehouse::accept));
   }

@@ -1,15 +1,18 @@
 package dev.penstock.shop;
 
-import dev.penstock.api.Database;
+import dev.penstock.api.SqlClient;
+import dev.penstock.api.Tx;
 import dev.penstock.shop.Model.CitySales;
+import dev.penstock.shop.Model.Line;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** What the shop's owner reads. */
-record Reports(Database db) {
+record Reports(SqlClient db) {
   CompletableFuture<List<CitySales>> salesByCity(Instant since) {
     return db.sql(
             """
@@ -21,6 +24,15 @@ record Reports(Database db) {
             since)
         .timeout(Duration.ofSeconds(10))
         .list(CitySales.class);
+  }
+
+  /** The snapshot lasts for as long as the download does. */
+  Stream<Line> exportSales() {
+    return db.streamInTransaction(
+        Tx.repeatableRead().readOnly().timeout(Duration.ofMinutes(10)),
+        tx ->
+            tx.sql("select sku, quantity from order_lines order by order_id, sku").stream(
+                Line.class));
   }
 
   CompletableFuture<Long> exportStock(OutputStream csv) {

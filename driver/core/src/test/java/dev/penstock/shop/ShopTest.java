@@ -13,8 +13,10 @@ import dev.penstock.shop.Model.Basket;
 import dev.penstock.shop.Model.CitySales;
 import dev.penstock.shop.Model.Line;
 import dev.penstock.shop.Model.Order;
+import dev.penstock.shop.Model.OrderPage;
 import dev.penstock.shop.Model.Product;
 import dev.penstock.shop.Model.Receipt;
+import dev.penstock.shop.Model.Search;
 import dev.penstock.shop.Model.Status;
 import dev.penstock.shop.Model.Wishes;
 import dev.penstock.testkit.PostgresServer;
@@ -25,12 +27,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +48,8 @@ class ShopTest {
       new Product("kettle", "Kettle", new BigDecimal("30.00"), 5, List.of("kitchen", "steel"));
   private static final Product MUG =
       new Product("mug", "Mug", new BigDecimal("4.50"), 100, List.of());
+  private static final Product RIVALS_MUG =
+      new Product("mug", "Mug", new BigDecimal("3.99"), 10, List.of("steel"));
   private static final Address LEEDS = new Address("1 Mill Lane", "Leeds", "LS1 4AB");
   private static final Address YORK = new Address("Flat 2, \"The Weir\"", "York", null);
   private static final Wishes GIFT = new Wishes(true, "Happy birthday");
@@ -51,14 +58,71 @@ class ShopTest {
   private final Database db =
       Penstock.builder().url(PostgresServer.shared().url()).setting("search_path", "shop").build();
 
-  private final Catalogue catalogue = new Catalogue(db);
-  private final Orders orders = new Orders(db);
-  private final Reports reports = new Reports(db);
+  private final Shop shop = Shop.of(db, "ours");
+  private final Shop rival = Shop.of(db, "rival");
+  private final Catalogue catalogue = shop.catalogue();
+  private final Orders orders = shop.orders();
+  private final Reports reports = shop.reports();
+
+  private long rivalsOrder;
 
   @BeforeEach
   void openTheShop() {
     db.script("drop schema if exists shop cascade; create schema shop;" + Model.SCHEMA).join();
     catalogue.add(List.of(KETTLE, MUG)).join();
+    // None of this may show in any test's results.
+    rival.catalogue().add(List.of(RIVALS_MUG)).join();
+    rivalsOrder = rival.orders().place(basket(LEEDS, "WELCOME", new Line("mug", 3))).orderId();
+  }
+
+  @Test
+  void aMerchantCannotReachAnothersOrders() {
+    assertThat(orders.find(rivalsOrder).join()).isEmpty();
+    assertThat(orders.page(rivalsOrder).join()).isEmpty();
+    assertThat(orders.ship(List.of(rivalsOrder)).join()).isZero();
+
+    OrderPage page = rival.orders().page(rivalsOrder).join().orElseThrow();
+    assertThat(page.order().status()).isEqualTo(Status.PLACED);
+    assertThat(page.lines()).containsExactly(new Line("mug", 3));
+  }
+
+  @Test
+  void merchantsWhoAskAtOnceEachSeeTheirOwnPrice() {
+    var answers =
+        IntStream.range(0, 400)
+            .mapToObj(n -> (n % 2 == 0 ? shop : rival).catalogue().find(List.of("mug")))
+            .toList();
+
+    for (int n = 0; n < answers.size(); n++) {
+      assertThat(answers.get(n).join())
+          .map(Product::price)
+          .containsExactly((n % 2 == 0 ? MUG : RIVALS_MUG).price());
+    }
+  }
+
+  @Test
+  void aSearchUsesTheFiltersThatWereGiven() {
+    BigDecimal ten = BigDecimal.TEN;
+    assertThat(catalogue.search(new Search(null, null, null, "price")).join())
+        .containsExactly("mug", "kettle");
+    assertThat(catalogue.search(new Search(null, null, null, "name")).join())
+        .containsExactly("kettle", "mug");
+    assertThat(catalogue.search(new Search(null, ten, null, "sku")).join()).containsExactly("mug");
+    assertThat(catalogue.search(new Search("KET", null, "steel", "sku")).join())
+        .containsExactly("kettle");
+    assertThat(catalogue.search(new Search("' or true --", ten, null, "sku")).join()).isEmpty();
+  }
+
+  @Test
+  void anExportShowsTheMomentAtWhichItBegan() {
+    orders.place(basket(YORK, null, new Line("kettle", 1), new Line("mug", 4)));
+
+    try (Stream<Line> sales = reports.exportSales()) {
+      Iterator<Line> lines = sales.iterator();
+      assertThat(lines.next()).isEqualTo(new Line("kettle", 1));
+      orders.place(basket(YORK, null, new Line("mug", 1)));
+      assertThat(lines).toIterable().containsExactly(new Line("mug", 4));
+    }
   }
 
   @Test

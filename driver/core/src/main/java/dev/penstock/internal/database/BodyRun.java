@@ -14,6 +14,7 @@ import dev.penstock.internal.engine.Transaction;
 import dev.penstock.internal.engine.WriteGuard;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -242,10 +243,18 @@ final class BodyRun<T extends @Nullable Object> {
         try {
           if (!scope.outcome.isDone()) {
             stage = requireStage(body.apply(scope.client));
-            stage.whenComplete((value, failure) -> scope.end(Stage.unwrap(failure)));
+            stage.whenComplete((value, failure) -> end(scope, failure));
           }
         } catch (Throwable thrown) {
-          scope.end(Stage.unwrap(thrown));
+          end(scope, thrown);
+        }
+      }
+
+      private void end(BodyScope scope, @Nullable Throwable failure) {
+        try {
+          scope.end(Stage.unwrap(failure));
+        } catch (OutOfMemoryError e) {
+          throw scope.lease.postpone(e);
         }
       }
     }.start();
@@ -371,19 +380,36 @@ final class BodyRun<T extends @Nullable Object> {
         settle(null, refusal);
         return;
       }
-      scope.outcome.thenAccept(
+      scope.lastResort =
           failure -> {
-            if (failure.isEmpty()) {
-              Objects.requireNonNull(stage)
-                  .whenComplete(
-                      (value, late) -> settle(value, afterCommit(scope, Stage.unwrap(late))));
-            } else if (retries(scope, failure.get(), maxAttempts(scope))) {
-              engine.clock.after(pause(), this::attempt);
-            } else {
-              settle(null, failure.get());
-            }
-          });
+            stop(failure);
+            settle(null, failure);
+          };
+      // A stage would swallow the errors that these two methods catch.
+      scope.outcome.thenAccept(failure -> onOutcome(scope, failure));
       run(scope);
+    }
+
+    private void onOutcome(BodyScope scope, Optional<Throwable> failure) {
+      try {
+        if (failure.isEmpty()) {
+          Objects.requireNonNull(stage).whenComplete((value, late) -> onCommit(scope, value, late));
+        } else if (retries(scope, failure.get(), maxAttempts(scope))) {
+          engine.clock.after(pause(), this::attempt);
+        } else {
+          settle(null, failure.get());
+        }
+      } catch (OutOfMemoryError e) {
+        throw scope.lease.postpone(e);
+      }
+    }
+
+    private void onCommit(BodyScope scope, @Nullable T value, @Nullable Throwable late) {
+      try {
+        settle(value, afterCommit(scope, Stage.unwrap(late)));
+      } catch (OutOfMemoryError e) {
+        throw scope.lease.postpone(e);
+      }
     }
 
     private void settle(@Nullable T value, @Nullable Throwable failure) {

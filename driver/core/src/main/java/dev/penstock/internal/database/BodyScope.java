@@ -9,6 +9,7 @@ import dev.penstock.internal.engine.Savepoint;
 import dev.penstock.internal.engine.Transaction;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import jdk.incubator.sql2.AdbaSessionProperty.TransactionIsolation;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * it, it takes no work, which would otherwise share the inner one's fate. Thread-safe.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
-final class BodyScope {
+final class BodyScope implements Lease.Listener {
   final Lease lease;
   final ScopeClient client;
 
@@ -31,6 +32,9 @@ final class BodyScope {
   volatile @Nullable OuterTransaction openedIn;
 
   volatile @Nullable AtomicBody atomic;
+
+  /** Fails the body's future by the shortest way. */
+  volatile Consumer<PenstockException> lastResort = failure -> {};
 
   private final @Nullable BodyScope outer;
   private final @Nullable Savepoint savepoint;
@@ -55,6 +59,9 @@ final class BodyScope {
     outer = opener.scope();
     depth = outer == null ? 0 : outer.depth + 1;
     client = new ScopeClient(opener.engine, this, opener.settings);
+    if (outer == null) {
+      lease.listener(this);
+    }
   }
 
   static BodyScope session(Client opener, Lease lease) {
@@ -239,6 +246,28 @@ final class BodyScope {
     } else {
       pending.thenRun(() -> finish(bodyFailure));
     }
+  }
+
+  /** Its body's stage, or a step of its own, may never come, so it waits for none. */
+  @Override
+  public void afterOutOfMemory() {
+    PenstockException failure =
+        Failures.uncertain(
+            Failures.OUT_OF_MEMORY,
+            "The JVM ran out of memory while the transaction or session was under way. Raise -Xmx.",
+            null,
+            null);
+    lease.abort(failure);
+    BodyScope within;
+    synchronized (this) {
+      abortedFor = failure;
+      within = inner;
+    }
+    if (within != null) {
+      within.afterOutOfMemory();
+    }
+    lastResort.accept(failure);
+    outcome.complete(Optional.of(failure));
   }
 
   private void finish(@Nullable Throwable bodyFailure) {

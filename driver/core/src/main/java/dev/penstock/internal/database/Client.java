@@ -204,7 +204,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
   final CompletableFuture<List<Long>> countAll(List<PenstockQuery> queries) {
     List<CompletableFuture<Long>> counts =
         queries.stream().map(query -> query.on(this).count()).toList();
-    CompletableFuture<List<Long>> all = new Stage<>(engine);
+    CompletableFuture<List<Long>> all = new Stage<>(stageOwner());
     CompletableFuture.allOf(counts.toArray(CompletableFuture<?>[]::new))
         .whenComplete(
             (none, any) -> {

@@ -232,6 +232,11 @@ public final class Call extends Resumable {
     return true;
   }
 
+  /** It will get no connection. If its own limit has passed too, that came first. */
+  void refuse(PenstockException reason) {
+    withdraw(deadline != null && deadline.nanosLeft() <= 0 ? deadline.missed(sql.text()) : reason);
+  }
+
   /** Withdraws it or, if it has been sent, stops it on the server where that can harm no other. */
   public void cancel(Throwable reason) {
     noteStop(reason);

@@ -99,7 +99,7 @@ final class Dispatcher {
       timeouts += timedOut ? refused.size() : 0;
     }
     requestForOldest();
-    refused.forEach(call -> call.withdraw(reason));
+    refused.forEach(call -> call.refuse(reason));
   }
 
   /** Forgets withdrawn calls, and asks again if the connection that was on its way is held up. */

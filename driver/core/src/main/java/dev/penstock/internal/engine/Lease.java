@@ -52,6 +52,9 @@ public final class Lease extends Resumable implements Executor {
     /** As {@link Sink#unblock}, for that work. */
     default void unblock(PenstockException failure) {}
 
+    /** Memory ran out, so any step of its work may be lost. Called on another thread. */
+    default void afterOutOfMemory() {}
+
     /** The lease's thread has been away from its socket for a while. Called on another thread. */
     default void onThreadStalled() {}
   }
@@ -471,6 +474,9 @@ public final class Lease extends Resumable implements Executor {
   }
 
   void onLost(PenstockException cause, boolean timedOut) {
+    if (cause.getCause() instanceof OutOfMemoryError error) {
+      postpone(error);
+    }
     if (state != State.LOST) {
       loss = cause;
       state = State.LOST;
@@ -500,6 +506,7 @@ public final class Lease extends Resumable implements Executor {
   @Override
   void afterOutOfMemory() {
     execute(this::onProgress);
+    listener.afterOutOfMemory();
   }
 
   private void closeCursors() {

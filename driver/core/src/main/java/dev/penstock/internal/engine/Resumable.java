@@ -17,7 +17,7 @@ abstract class Resumable {
   abstract void afterOutOfMemory();
 
   /** Joins the list, and returns the error for the caller to throw on. */
-  final OutOfMemoryError postpone(OutOfMemoryError error) {
+  public final OutOfMemoryError postpone(OutOfMemoryError error) {
     synchronized (LOCK) {
       if (!waits) {
         waits = true;

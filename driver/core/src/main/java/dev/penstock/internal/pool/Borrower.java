@@ -3,7 +3,10 @@ package dev.penstock.internal.pool;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.net.Connection;
 
-/** Whoever waits for a connection. It hears one answer, on any thread and under no lock. */
+/**
+ * Whoever waits for a connection. It hears one answer, on any thread and under no lock. A refusal
+ * that may have been lost is repeated.
+ */
 public interface Borrower {
   /** It must not block. A connection that was idle may have died by the time it is used. */
   void onConnection(Connection connection);

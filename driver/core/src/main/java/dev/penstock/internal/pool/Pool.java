@@ -63,6 +63,7 @@ public final class Pool implements Connection.Owner {
   private final Retirement retirement;
 
   private @Nullable Connection rescue;
+  private @Nullable Waiter oldestRefused;
   private boolean rescueIsIdle;
   private long lastRescue;
   private long lastMoved;
@@ -156,12 +157,13 @@ public final class Pool implements Connection.Owner {
 
   /** Has each borrower look at its connection. Returns false if the pool has nothing to watch. */
   public boolean checkHealth() {
-    serve();
+    recoverWaiters();
+    expire();
     Map<Connection, Borrower> borrowers;
     boolean isEmpty;
     synchronized (this) {
       borrowers = loans.borrowers();
-      isEmpty = all.isEmpty() && rescue == null && waiters.queued() == 0;
+      isEmpty = all.isEmpty() && rescue == null && waiters.queued() == 0 && oldestRefused == null;
     }
     long now = clock.nanoTime();
     borrowers.forEach((connection, borrower) -> borrower.checkHealth(connection, now));
@@ -367,8 +369,37 @@ public final class Pool implements Connection.Owner {
 
   /** Never on the caller's thread, where a callback that tries again would recurse without end. */
   private Runnable refuse(Waiter waiter, PenstockException reason) {
-    waiters.remove(waiter);
-    return () -> clock.after(Duration.ZERO, () -> waiter.borrower.onRefused(reason));
+    waiters.refuse(waiter, () -> waiter.borrower.onRefused(reason));
+    return () -> clock.after(Duration.ZERO, () -> tellRefusal(waiter));
+  }
+
+  private void tellRefusal(Waiter waiter) {
+    Runnable tell;
+    synchronized (this) {
+      tell = waiters.refused.get(waiter);
+    }
+    if (tell != null) {
+      tell.run();
+      synchronized (this) {
+        waiters.refused.remove(waiter);
+      }
+    }
+  }
+
+  /** If memory ran out, a login's end or a refusal may have been lost on its way to a waiter. */
+  private synchronized void recoverWaiters() {
+    for (Waiter waiter : List.copyOf(waiters.dialling)) {
+      if (waiter.opening == null || !dialler.isOpening(waiter.opening)) {
+        waiters.add(waiter);
+        waiters.dialling.remove(waiter);
+      }
+    }
+    Waiter oldest = waiters.refused.keySet().stream().findFirst().orElse(null);
+    if (oldest != null && oldest == oldestRefused) {
+      List<Waiter> untold = List.copyOf(waiters.refused.keySet());
+      clock.execute(() -> untold.forEach(this::tellRefusal));
+    }
+    oldestRefused = oldest;
   }
 
   // Opening.
@@ -397,8 +428,7 @@ public final class Pool implements Connection.Owner {
               if (failure == null) {
                 onOpened(connection, waiter);
               } else {
-                onOpenFailed(connection, waiter, failure)
-                    .forEach(each -> each.borrower.onRefused(failure));
+                onOpenFailed(connection, waiter, failure).forEach(this::tellRefusal);
                 serve();
               }
             });
@@ -436,39 +466,47 @@ public final class Pool implements Connection.Owner {
     boolean othersOpening = dialler.isOpening(waiter.settings);
     dialler.onFailed(waiter.settings, failure, mayComeBack, clock.nanoTime());
     List<Waiter> refused = new ArrayList<>();
-    if (waiters.dialling.remove(waiter)) {
+    if (waiters.dialling.contains(waiter)) {
       waiter.opening = null;
       boolean serverIsFull = Failures.hasState(failure, Failures.TOO_MANY_CONNECTIONS);
       if (mayComeBack || (othersOpening && serverIsFull && !waiter.fresh && limits.maxIdle() > 0)) {
         waiters.add(waiter);
+        waiters.dialling.remove(waiter);
       } else {
         refused.add(waiter);
       }
     }
     if (!mayComeBack && !othersOpening) {
       refused.addAll(
-          waiters.removeIf(each -> each.settings.equals(waiter.settings) && !mayComeBack(each)));
+          waiters.matching(each -> each.settings.equals(waiter.settings) && !mayComeBack(each)));
     }
+    refused.forEach(each -> waiters.refuse(each, () -> each.borrower.onRefused(failure)));
     return refused;
   }
 
   private void tick() {
-    List<Runnable> refusals = new ArrayList<>();
     synchronized (this) {
       tickDue = false;
+    }
+    expire();
+  }
+
+  private void expire() {
+    List<Waiter> late;
+    synchronized (this) {
       long now = clock.nanoTime();
       // While no connection is open yet, the failure to open one will say more than a timeout.
       boolean awaitsFirst = !all.isEmpty() && all.stream().allMatch(dialler::isOpening);
-      List<Waiter> late =
-          awaitsFirst ? List.of() : waiters.removeExpired(now, lastMoved, lastRescue);
+      late = awaitsFirst ? List.of() : waiters.expired(now, lastMoved, lastRescue);
+      int waiting = waiters.queued();
       for (Waiter waiter : late) {
         timeouts += waiter.use == Use.STATEMENT ? 0 : 1;
-        PenstockException reason = whyNone(waiter, waiters.queued() + late.size(), now);
-        refusals.add(() -> waiter.borrower.onTimeout(reason));
+        PenstockException reason = whyNone(waiter, waiting, now);
+        waiters.refuse(waiter, () -> waiter.borrower.onTimeout(reason));
       }
     }
     serve();
-    refusals.forEach(refusal -> clock.after(Duration.ZERO, refusal));
+    late.forEach(waiter -> clock.after(Duration.ZERO, () -> tellRefusal(waiter)));
   }
 
   private PenstockException whyNone(Waiter waiter, int waiting, long now) {

@@ -54,7 +54,7 @@ final class Retirement {
       Connection connection = oldestFirst.next();
       long idleFor = clock.nanoTime() - Objects.requireNonNull(idleSince.get(connection));
       Duration left = limits.idleTimeout().minusNanos(idleFor);
-      if (!left.isNegative()) {
+      if (left.compareTo(Duration.ZERO) > 0) {
         checkAfter(left);
         return;
       }

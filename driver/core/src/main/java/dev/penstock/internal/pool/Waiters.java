@@ -1,8 +1,10 @@
 package dev.penstock.internal.pool;
 
 import dev.penstock.internal.common.Use;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Waiters {
   /** Those for whom a connection is being opened. They are ahead of the queue. */
   final Set<Waiter> dialling = new LinkedHashSet<>();
+
+  /** Those who have yet to be told of a refusal, oldest first, and how to tell each. */
+  final Map<Waiter, Runnable> refused = new LinkedHashMap<>();
 
   private final NavigableSet<Waiter> queue = new TreeSet<>();
 
@@ -56,19 +61,23 @@ final class Waiters {
         + (int) dialling.stream().filter(each -> each.use != Use.STATEMENT).count();
   }
 
-  /** Takes out those in the queue that match. */
-  List<Waiter> removeIf(Predicate<Waiter> test) {
-    List<Waiter> matches = queue.stream().filter(test).toList();
-    matches.forEach(this::remove);
-    return matches;
+  /** Those in the queue that match. */
+  List<Waiter> matching(Predicate<Waiter> test) {
+    return queue.stream().filter(test).toList();
   }
 
-  /** Takes out those who have waited their time, during which the queue has not moved. */
-  List<Waiter> removeExpired(long now, long lastMoved, long lastRescue) {
+  /** Takes one out. It stays among the {@link #refused} until it has been told. */
+  void refuse(Waiter waiter, Runnable tell) {
+    refused.put(waiter, tell);
+    remove(waiter);
+  }
+
+  /** Those who have waited their time, during which the queue has not moved. */
+  List<Waiter> expired(long now, long lastMoved, long lastRescue) {
     if (now - lastMoved < leastPatience) {
       return List.of();
     }
-    return removeIf(
+    return matching(
         each ->
             now - each.since >= each.patience
                 && now - lastMoved >= each.patience

@@ -75,10 +75,10 @@ final class Dispatcher {
   /** A flight has its connection, and takes its calls. */
   void board(Flight flight) {
     onFlightAnswered();
-    boolean hasBacklog = queue.size() > 1 && queue.size() - 1 > engine.pool.idleCount();
+    int backlog = queue.size() > 1 ? queue.size() - 1 - engine.pool.idleCount() : 0;
     synchronized (this) {
       hasMoved = true;
-      sharing.fill(flight, queue.scan(), hasBacklog);
+      sharing.fill(flight, queue.scan(), backlog);
     }
     requestForOldest();
   }

@@ -149,7 +149,7 @@ final class Flight implements Lease.Listener {
         if (profile != null && !isFair) {
           requests.get(i).teach(profile, now);
         } else if (profile != null && profile != previous) {
-          profile.onRun(expected == 0 ? spent : (long) (profile.cost() * (spent / expected)));
+          profile.onRun(expected == 0 ? spent : (long) (profile.cost() * (spent / expected)), requests.size());
         }
         previous = profile;
       }

@@ -14,8 +14,11 @@ final class Sharing {
   private static final int LONGEST_TEXT = 16 << 10;
   private static final int MOST_BYTES = 64 << 10;
 
-  /** A flight holds this much of the server's time, or that of two round trips if that is more. */
-  private static final long LEAST_BUDGET = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long READ_BUDGET = TimeUnit.MILLISECONDS.toNanos(1);
+private static final long FAIR_SHARE_BUDGET = Request.SLICE.toNanos() / 2;
+
+/** A round trip to a server that is far away. */
+private static final long FAR = TimeUnit.MILLISECONDS.toNanos(1);
 
   /**
    * Each Sync lets the server go on after an overrun, and so may add a slice to a flight's time.
@@ -25,18 +28,22 @@ final class Sharing {
   private final Map<String, StatementProfile> profiles = new LinkedHashMap<>(16, 0.75f, true);
   private final Engine engine;
   private final int depth;
+private final int poolSize;
 
   /** The quickest answer so far, or 0 before the first. */
   private long roundTrip;
 
   Sharing(Engine engine) {
-    this.engine = engine;
+    this.engine = engine; poolSize = engine.configuration().pool().maxSize();
     depth = engine.pooler().depth(engine.settings().pipelineDepth());
   }
 
-  /** Gives a flight the oldest call and, in a backlog, the others that may go with it. */
-  void fill(Flight flight, CallQueue.Scan queue, boolean hasBacklog) {
-    Call first = queue.next();
+  /**
+ * Gives a flight the oldest call and, in a backlog, the others that may go with it.
+ *
+ * @param backlog how many calls wait that neither this nor an idle connection would take
+ */
+  void fill(Flight flight, CallQueue.Scan queue, int backlog) { boolean hasBacklog = backlog > 0; Call first = queue.next();
     if (first == null) {
       return;
     }
@@ -47,18 +54,16 @@ final class Sharing {
     queue.take();
     // Far from the server, a burst must not have to wait a round trip for the verdict.
     boolean needsVerdict =
-        hasBacklog || (roundTrip > LEAST_BUDGET && profile != null && profile.runs() == 1);
+        hasBacklog || (roundTrip > FAR && profile != null && profile.runs() == 1);
     if (needsVerdict && profile != null && profile.takeQuestion(now, version)) {
       flight.ask(first.sql, profile, version);
     }
     if (hasBacklog && profile != null && mayShare(first, profile, now, version)) {
-      addOthers(
-          flight, queue, Math.max(LEAST_BUDGET, 2 * roundTrip) - profile.cost(), now, version);
+      addOthers(flight, queue, profile.cost(), 2 + (backlog - 1) / poolSize, now, version);
     }
   }
 
-  private void addOthers(Flight flight, CallQueue.Scan queue, long budget, long now, long version) {
-    long left = budget;
+  private void addOthers(Flight flight, CallQueue.Scan queue, long costOfFirst, int fairShare, long now, long version) { long cost = costOfFirst;
     int syncs = 0;
     int passedOver = 0;
     while (flight.size() < depth && syncs < MOST_SYNCS && passedOver < depth) {
@@ -69,10 +74,10 @@ final class Sharing {
       StatementProfile profile = profileOf(call, now);
       if (profile == null || !mayShare(call, profile, now, version)) {
         passedOver++;
-      } else if (profile.cost() > left) {
+      } else if (cost + profile.cost() > budget(profile, flight.size() < fairShare)) {
         return;
       } else {
-        left -= profile.cost();
+        cost += profile.cost();
         syncs += profile.isLikelyToFail(now) ? 1 : 0;
         flight.add(call, profile, profile.isLikelyToFail(now));
         queue.take();
@@ -80,7 +85,16 @@ final class Sharing {
     }
   }
 
-  /** Null for a statement that its text alone keeps from sharing. */
+  /**
+ * How much of the server's time a flight may hold. Within its share of the backlog, its calls
+ * would have waited as long in the queue. Beyond that it takes only what costs less than another
+ * flight would. That is hardly any write, since commits on many connections share a flush to disk.
+ */
+private long budget(StatementProfile profile, boolean isWithinFairShare) {
+long least = isWithinFairShare ? FAIR_SHARE_BUDGET : profile.writes() ? 0 : READ_BUDGET;
+return Math.max(least, 2 * roundTrip); }
+
+/** Null for a statement that its text alone keeps from sharing. */
   private @Nullable StatementProfile profileOf(Call call, long now) {
     Sql sql = call.sql;
     if (depth == 1
@@ -95,7 +109,7 @@ final class Sharing {
       if (profiles.size() == MOST_PROFILES) {
         profiles.remove(profiles.keySet().iterator().next());
       }
-      profile = new StatementProfile(now);
+      profile = new StatementProfile(sql.has(Effect.WRITES), now);
       profiles.put(sql.text(), profile);
     }
     return profile;

@@ -24,7 +24,9 @@ final class StatementProfile {
   private long bannedUntil;
   private long failsUntil;
 
-  StatementProfile(long now) {
+  private final boolean writes;
+
+StatementProfile(boolean writes, long now) { this.writes = writes;
     bannedUntil = now;
     failsUntil = now;
   }
@@ -37,13 +39,18 @@ final class StatementProfile {
     return runs;
   }
 
-  /** A slow run may be the machine's fault and a quick one cannot be, so the cost falls faster. */
-  void onRun(long nanos) {
-    runs = Math.min(runs + 1, Integer.MAX_VALUE - 1);
-    cost =
-        Math.max(
-            1, cost == 0 || nanos < cost ? nanos : cost + Math.min(nanos - cost, 8 * cost) / 16);
-  }
+  boolean writes() { return writes; }
+
+/**
+ * A flight of this size took this long for each run. A slow read may be the machine's fault and a
+ * quick one cannot be, so its cost falls faster than it rises. A write's is an average, since its
+ * wait for the disk comes and goes.
+ */
+void onRun(long nanos, int flightSize) {
+runs = Math.min(runs + 1, Integer.MAX_VALUE - 1);
+long change;
+if (cost == 0) { change = nanos; } else if (writes) { change = (nanos - cost) * flightSize / (flightSize + 7); } else { change = Math.min(nanos - cost, Math.min(nanos - cost, 8 * cost) / 16); }
+cost = Math.max(1, cost + change); }
 
   /** It outran its slice, so it goes alone for a while, and for longer if that keeps happening. */
   void onOverrun(long now) {

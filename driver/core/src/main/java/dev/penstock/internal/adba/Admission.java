@@ -13,7 +13,7 @@ final class Admission {
   private static final int CREDITS = 1024;
 
   private final Mailbox mailbox;
-  private final Backlog backlog;
+  final Backlog backlog;
   private @Nullable Credits credits;
 
   /** The transaction that a submission made now belongs to. */
@@ -55,9 +55,9 @@ final class Admission {
         charged.spend();
       }
       member.markSubmitted(charged);
-      long size = member.queuedSize();
-      member.place = size < 0 ? null : backlog.tryAdd(size);
-      if (size < 0 || member.place != null) {
+      long size = Math.min(member.queuedSize(), Integer.MAX_VALUE);
+      if (size < 0 || backlog.tryAdd(size)) {
+        member.backlogBytes = (int) size;
         refused = null;
         mailbox.add(member);
       } else {

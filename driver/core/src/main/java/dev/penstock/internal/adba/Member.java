@@ -2,7 +2,6 @@ package dev.penstock.internal.adba;
 
 import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.common.Failures;
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Stage;
 import java.time.Duration;
 import java.util.Objects;
@@ -50,7 +49,10 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
   @Nullable Completion transaction;
 
   @Nullable Chain chain;
-  Backlog.@Nullable Place place;
+
+  /** What it counts for in the backlog, or -1 while it is not counted. */
+  int backlogBytes = -1;
+
   long timeoutNanos;
   boolean started;
 
@@ -232,9 +234,9 @@ abstract class Member<T extends @Nullable Object, S> extends Outcome<T> implemen
   }
 
   final void leaveBacklog() {
-    if (place != null) {
-      place.leave();
-      place = null;
+    if (backlogBytes >= 0) {
+      group().admission.backlog.remove(backlogBytes);
+      backlogBytes = -1;
     }
   }
 

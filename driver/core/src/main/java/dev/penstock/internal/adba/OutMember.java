@@ -1,6 +1,5 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.mapping.Columns;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -42,8 +41,8 @@ abstract class OutMember<T extends @Nullable Object, S> extends ParameterizedMem
 
   /** An out parameter may stand for a function's result, which has no placeholder. */
   @Override
-  Call toCall() {
-    return super.toCall().outOnly(outOnly);
+  public boolean isArgument(int index) {
+    return !outOnly.get(index);
   }
 
   @Override

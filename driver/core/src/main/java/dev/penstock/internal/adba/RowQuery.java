@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class RowQuery<T extends @Nullable Object>
     extends RowReceiver<T, ParameterizedRowOperation<T>> implements ParameterizedRowOperation<T> {
   private @Nullable Fold<RowColumn, T> fold;
-  private @Nullable Long fetchSize;
+  private boolean hasFetchSize;
 
   RowQuery(Group<?, ?> group, String sql) {
     super(group, sql);
@@ -18,11 +18,11 @@ final class RowQuery<T extends @Nullable Object>
   /** Only a hint, and one with nothing to tune: rows stream as fast as they are consumed. */
   @Override
   public ParameterizedRowOperation<T> fetchSize(long rows) {
-    Long checked = once("fetchSize", fetchSize, rows);
+    once("fetchSize", hasFetchSize ? rows : null, rows);
     if (rows < 1) {
       throw new IllegalArgumentException("A fetch size must be at least 1, but is " + rows + ".");
     }
-    fetchSize = checked;
+    hasFetchSize = true;
     return this;
   }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * of its parent's results.
  */
 abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> implements Sink {
-  private final String sql;
+
   private final Sql scanned;
   private @Nullable SqlMember<?, ?> parent;
   private List<SqlMember<?, ?>> children = Collections.emptyList();
@@ -42,7 +42,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
     if (sql == null) {
       throw new IllegalArgumentException("The SQL is null.");
     }
-    this.sql = sql;
+
     scanned = Sql.of(sql);
     defect = Sendable.defectOf(sql);
   }
@@ -106,7 +106,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   }
 
   String sql() {
-    return sql;
+    return scanned.text();
   }
 
   final Sql scanned() {
@@ -260,7 +260,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   public Submission<T> submit() {
     if (parent == null) {
       // The driver's own operations have no SQL yet.
-      return session.settings.observer() == null || sql.isEmpty()
+      return session.settings.observer() == null || scanned.text().isEmpty()
           ? super.submit()
           : submitObserved();
     }
@@ -273,7 +273,7 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   private Submission<T> submitObserved() {
     requireUnsubmitted();
     int size = Math.max(0, batchSize());
-    observation = Observation.start(session.settings, sql, size);
+    observation = Observation.start(session.settings, scanned.text(), size);
     try {
       return super.submit();
     } catch (RuntimeException refused) {
@@ -360,6 +360,6 @@ abstract class SqlMember<T extends @Nullable Object, S> extends Member<T, S> imp
   /** The SQL, and never a parameter's value. */
   @Override
   public String toString() {
-    return "operation: " + sql;
+    return "operation: " + scanned.text();
   }
 }

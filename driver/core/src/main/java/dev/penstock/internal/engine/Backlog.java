@@ -42,19 +42,25 @@ public final class Backlog {
     this.onEmpty = onEmpty;
   }
 
-  /** Returns null if it is full. Threads that add at once may each pass the bound by one. */
-  public @Nullable Place tryAdd(long size) {
-    int queued = operations.get();
-    if (queued > 0 && (queued >= maxOperations || size > maxBytes - bytes.get())) {
-      return null;
-    }
+  /** Returns null if it is full. */
+  @Nullable Place tryPlace(long size) {
     Place place = new Place(size);
-    operations.incrementAndGet();
-    bytes.addAndGet(size);
-    return place;
+    return tryAdd(size) ? place : null;
   }
 
-  private void remove(long size) {
+  /** Returns false if it is full. Threads that add at once may each pass the bound by one. */
+  public boolean tryAdd(long size) {
+    int queued = operations.get();
+    if (queued > 0 && (queued >= maxOperations || size > maxBytes - bytes.get())) {
+      return false;
+    }
+    operations.incrementAndGet();
+    bytes.addAndGet(size);
+    return true;
+  }
+
+  /** To be called once for each {@link #tryAdd} that succeeded. */
+  public void remove(long size) {
     bytes.addAndGet(-size);
     if (operations.decrementAndGet() == 0) {
       onEmpty.run();

@@ -10,7 +10,6 @@ import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.LocalSettings;
 import dev.penstock.internal.sql.Sql;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
@@ -54,7 +53,6 @@ public final class Call extends Resumable {
   @Nullable CopySource source;
   @Nullable Cursor cursor;
   LocalSettings settings = LocalSettings.NONE;
-  @Nullable BitSet outOnly;
   boolean describesFirst;
   boolean isStream;
   int serverTimeoutMillis;
@@ -156,12 +154,6 @@ public final class Call extends Resumable {
 
   Call expendable() {
     isExpendable = true;
-    return this;
-  }
-
-  /** The parameters that the application did not give, and that so need no placeholder. */
-  public Call outOnly(@Nullable BitSet indexes) {
-    outOnly = indexes;
     return this;
   }
 

@@ -194,7 +194,7 @@ class CallRequest implements Request {
 
   @Override
   public final boolean isArgument(int index) {
-    return call.outOnly == null || !call.outOnly.get(index);
+    return call.sink.isArgument(index);
   }
 
   @Override
@@ -255,6 +255,10 @@ class CallRequest implements Request {
 
   @Override
   public void onRow(Columns columns, byte[] data, int at, int end) {
+    passRow(columns, data, at, end);
+  }
+
+  final void passRow(Columns columns, byte[] data, int at, int end) {
     try {
       if (wantsResults()) {
         rowsSinceTag += call.stopReason() == null ? 1 : 0;

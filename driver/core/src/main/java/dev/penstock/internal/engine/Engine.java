@@ -203,7 +203,7 @@ public final class Engine implements Stage.Owner {
    */
   public Backlog.Place admit(long bytes, boolean isNew) {
     Backlog backlog = isNew ? standard().work : standard().parts;
-    Backlog.Place place = backlog.tryAdd(bytes);
+    Backlog.Place place = backlog.tryPlace(bytes);
     if (place == null) {
       throw backlog.full();
     } else if (isNew && shutdown.hasBegun()) {

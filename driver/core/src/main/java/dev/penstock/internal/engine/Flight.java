@@ -29,6 +29,7 @@ final class Flight implements Lease.Listener {
 
   private @Nullable Call question;
   private boolean boarded;
+  private boolean leavesNothing;
   private boolean allSucceeded = true;
   private int handedOver;
   private int answered;
@@ -51,18 +52,23 @@ final class Flight implements Lease.Listener {
     requests.add(new StandaloneRequest(call, lease, this, profile, likelyToFail));
   }
 
-  /** Has the catalogue asked, behind the calls, whether this text may share in future. */
+  /** Has the catalogue asked, behind the calls, what this text can do. */
   void ask(Sql sql, StatementProfile profile, long schemaVersion) {
     question =
-        Repeatability.ask(
+        SideEffects.ask(
             sql,
-            repeatable -> {
+            verdict -> {
               synchronized (dispatcher) {
                 if (lease.loss() == null) {
-                  profile.onVerdict(repeatable, now(), schemaVersion);
+                  profile.onVerdict(verdict, now(), schemaVersion);
                 }
               }
             });
+  }
+
+  /** Its only call is known to leave nothing on the connection. */
+  void spareReset() {
+    leavesNothing = true;
   }
 
   private long now() {
@@ -102,14 +108,14 @@ final class Flight implements Lease.Listener {
     if (question != null) {
       lease.send(question.expendable());
     }
-    lease.release(() -> {});
+    lease.release(!leavesNothing, () -> {});
   }
 
   Scope scopeOf(Call call) {
     if (requests.size() > 1) {
       return Scope.SHARED;
     }
-    return call.sql.isQuery() && dispatcher.engine.pooler().allowsSharedSync()
+    return call.sql.isQuery() && !leavesNothing && dispatcher.engine.pooler().allowsSharedSync()
         ? Scope.SELF_COMMITTING
         : Scope.ALONE;
   }
@@ -149,7 +155,9 @@ final class Flight implements Lease.Listener {
         if (profile != null && !isFair) {
           requests.get(i).teach(profile, now);
         } else if (profile != null && profile != previous) {
-          profile.onRun(expected == 0 ? spent : (long) (profile.cost() * (spent / expected)), requests.size());
+          profile.onRun(
+              expected == 0 ? spent : (long) (profile.cost() * (spent / expected)),
+              requests.size());
         }
         previous = profile;
       }

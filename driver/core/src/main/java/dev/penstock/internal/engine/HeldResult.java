@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement's result, kept as the server sent it. */
 final class HeldResult {
-  /** Takes a row, whose bytes are only lent. */
-  interface RowReader {
-    void read(byte[] data, int at, int end);
-  }
 
   private static final byte[] NO_ROWS = {};
 
@@ -43,10 +39,10 @@ final class HeldResult {
     notices.add(notice);
   }
 
-  void forEachRow(RowReader reader) {
+  void replayRows(Columns columns, CallRequest reader) {
     for (int at = 0, end; at < size; at = end) {
       end = at + Integer.BYTES + Bytes.int32(rows, at);
-      reader.read(rows, at + Integer.BYTES, end);
+      reader.passRow(columns, rows, at + Integer.BYTES, end);
     }
   }
 }

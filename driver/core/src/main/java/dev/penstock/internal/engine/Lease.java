@@ -325,13 +325,17 @@ public final class Lease extends Resumable implements Executor {
    * @param then runs when the connection is clean or closed
    */
   public void release(Runnable then) {
+    release(true, then);
+  }
+
+  void release(boolean wipes, Runnable then) {
     if (state == State.HELD && due.isEmpty()) {
       state = State.RESETTING;
       closeCursors();
-      reset = new Reset(this, used, then);
+      reset = new Reset(this, used, wipes, then);
       reset.advance();
     } else if (state == State.HELD) {
-      turns.addFirst(new Turn(null, () -> release(then), false));
+      turns.addFirst(new Turn(null, () -> release(wipes, then), false));
     } else {
       closeCursors();
       then.run();

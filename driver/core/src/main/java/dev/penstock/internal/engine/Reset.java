@@ -10,7 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Wipes what a lease may have left on its connection and gives that back to the pool, or else drops
- * it. No text shows all that a function or a trigger does, so every use is followed by one.
+ * it. No text shows all that a function or a trigger does, so one follows every use, unless the
+ * catalogue vouches for it.
  */
 final class Reset implements Request {
   private static final Sql NO_SQL = Sql.of("");
@@ -31,6 +32,7 @@ final class Reset implements Request {
   private final Connection connection;
   private final Pool pool;
   private final Runnable then;
+  private final boolean onlyRollsBack;
   private State state;
   private int tries;
   private boolean expected;
@@ -38,11 +40,12 @@ final class Reset implements Request {
   /** When it was first seen to be all that the lease was waiting for. For the health monitor. */
   private long aloneSince;
 
-  Reset(Lease lease, boolean wasUsed, Runnable then) {
+  Reset(Lease lease, boolean wasUsed, boolean wipes, Runnable then) {
     this.lease = lease;
     this.then = then;
     connection = lease.connection();
     pool = lease.loan.pool;
+    onlyRollsBack = !wipes || !connection.settings().pooler().keepsSession();
     state = wasUsed ? State.DUE : State.CLEAN;
   }
 
@@ -67,7 +70,6 @@ final class Reset implements Request {
 
   private void send() {
 
-    boolean onlyRollsBack = !connection.settings().pooler().keepsSession();
     if (lease.isBusy() && (onlyRollsBack || tries > 0)) {
       return;
     } else if (onlyRollsBack && connection.inFlight().size() > 0) {

@@ -15,10 +15,10 @@ final class Sharing {
   private static final int MOST_BYTES = 64 << 10;
 
   private static final long READ_BUDGET = TimeUnit.MILLISECONDS.toNanos(1);
-private static final long FAIR_SHARE_BUDGET = Request.SLICE.toNanos() / 2;
+  private static final long FAIR_SHARE_BUDGET = Request.SLICE.toNanos() / 2;
 
-/** A round trip to a server that is far away. */
-private static final long FAR = TimeUnit.MILLISECONDS.toNanos(1);
+  /** A round trip to a server that is far away. */
+  private static final long FAR = TimeUnit.MILLISECONDS.toNanos(1);
 
   /**
    * Each Sync lets the server go on after an overrun, and so may add a slice to a flight's time.
@@ -28,22 +28,25 @@ private static final long FAR = TimeUnit.MILLISECONDS.toNanos(1);
   private final Map<String, StatementProfile> profiles = new LinkedHashMap<>(16, 0.75f, true);
   private final Engine engine;
   private final int depth;
-private final int poolSize;
+  private final int poolSize;
 
   /** The quickest answer so far, or 0 before the first. */
   private long roundTrip;
 
   Sharing(Engine engine) {
-    this.engine = engine; poolSize = engine.configuration().pool().maxSize();
+    this.engine = engine;
+    poolSize = engine.configuration().pool().maxSize();
     depth = engine.pooler().depth(engine.settings().pipelineDepth());
   }
 
   /**
- * Gives a flight the oldest call and, in a backlog, the others that may go with it.
- *
- * @param backlog how many calls wait that neither this nor an idle connection would take
- */
-  void fill(Flight flight, CallQueue.Scan queue, int backlog) { boolean hasBacklog = backlog > 0; Call first = queue.next();
+   * Gives a flight the oldest call and, in a backlog, the others that may go with it.
+   *
+   * @param backlog how many calls wait that neither this nor an idle connection would take
+   */
+  void fill(Flight flight, CallQueue.Scan queue, int backlog) {
+    boolean hasBacklog = backlog > 0;
+    Call first = queue.next();
     if (first == null) {
       return;
     }
@@ -55,15 +58,29 @@ private final int poolSize;
     // Far from the server, a burst must not have to wait a round trip for the verdict.
     boolean needsVerdict =
         hasBacklog || (roundTrip > FAR && profile != null && profile.runs() == 1);
-    if (needsVerdict && profile != null && profile.takeQuestion(now, version)) {
+    if (profile != null
+        && (needsVerdict
+            ? profile.lacksVerdictOnSharing(now, version)
+            : engine.pooler().keepsSession() && profile.lacksVerdictOnResets(now))) {
+      profile.onQuestion(now);
       flight.ask(first.sql, profile, version);
     }
     if (hasBacklog && profile != null && mayShare(first, profile, now, version)) {
       addOthers(flight, queue, profile.cost(), 2 + (backlog - 1) / poolSize, now, version);
     }
+    if (flight.size() == 1 && profile != null && !profile.needsReset(now, version)) {
+      flight.spareReset();
+    }
   }
 
-  private void addOthers(Flight flight, CallQueue.Scan queue, long costOfFirst, int fairShare, long now, long version) { long cost = costOfFirst;
+  private void addOthers(
+      Flight flight,
+      CallQueue.Scan queue,
+      long costOfFirst,
+      int fairShare,
+      long now,
+      long version) {
+    long cost = costOfFirst;
     int syncs = 0;
     int passedOver = 0;
     while (flight.size() < depth && syncs < MOST_SYNCS && passedOver < depth) {
@@ -86,15 +103,17 @@ private final int poolSize;
   }
 
   /**
- * How much of the server's time a flight may hold. Within its share of the backlog, its calls
- * would have waited as long in the queue. Beyond that it takes only what costs less than another
- * flight would. That is hardly any write, since commits on many connections share a flush to disk.
- */
-private long budget(StatementProfile profile, boolean isWithinFairShare) {
-long least = isWithinFairShare ? FAIR_SHARE_BUDGET : profile.writes() ? 0 : READ_BUDGET;
-return Math.max(least, 2 * roundTrip); }
+   * How much of the server's time a flight may hold. Within its share of the backlog, its calls
+   * would have waited as long in the queue. Beyond that it takes only what costs less than another
+   * flight would. That is hardly any write, since commits on many connections share a flush to
+   * disk.
+   */
+  private long budget(StatementProfile profile, boolean isWithinFairShare) {
+    long least = isWithinFairShare ? FAIR_SHARE_BUDGET : profile.writes() ? 0 : READ_BUDGET;
+    return Math.max(least, 2 * roundTrip);
+  }
 
-/** Null for a statement that its text alone keeps from sharing. */
+  /** Null for a statement that its text alone keeps from sharing. */
   private @Nullable StatementProfile profileOf(Call call, long now) {
     Sql sql = call.sql;
     if (depth == 1

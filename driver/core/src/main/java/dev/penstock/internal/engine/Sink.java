@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Sink {
+  /** Whether the application gave this parameter, which then must have a placeholder. */
+  default boolean isArgument(int index) {
+    return true;
+  }
+
   /** A statement's result begins. One without rows may or may not be announced. */
   default void columns(Columns columns) {}
 

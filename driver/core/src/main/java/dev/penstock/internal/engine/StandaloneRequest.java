@@ -172,11 +172,13 @@ final class StandaloneRequest extends CallRequest {
       return;
     }
     try {
-      held.notices.forEach(super::onNotice);
+      for (int i = 0; i < held.notices.size(); i++) {
+        super.onNotice(held.notices.get(i));
+      }
       Columns columns = held.columns;
       if (columns != null && failure == null) {
         super.onColumns(columns);
-        held.forEachRow((data, at, end) -> super.onRow(columns, data, at, end));
+        held.replayRows(columns, this);
       }
       if (held.tag != null) {
         super.onCommandComplete(held.tag);

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** A pipeline on a socket. */
 final class SocketConnection implements Connection {
 
+  private static final long IDLE_SYNC_NANOS = 5_000_000;
+
   private final WireBuffer out = new WireBuffer();
   private final Consumer<Throwable> recovery = this::die;
   private final ReadCoalescing coalescing = new ReadCoalescing();
@@ -37,6 +39,7 @@ final class SocketConnection implements Connection {
   private HostKind kind = HostKind.ANY;
   private @Nullable Consumer<@Nullable PenstockException> onOpen;
   private @Nullable PenstockException loss;
+  private EventLoop.@Nullable Timer idleTimer;
   private boolean ownerKnows;
   private boolean flushDue;
 
@@ -286,7 +289,7 @@ final class SocketConnection implements Connection {
         listener.onProgress();
         flushDue = false;
         if (!closed) {
-          pipeline.finishWriting();
+          finishWriting();
           canceller.watch();
           networkTimeout.expectReply(pipeline.awaitsServer() && transport.isReading());
           write(transport);
@@ -298,6 +301,32 @@ final class SocketConnection implements Connection {
       }
     } catch (Throwable failure) {
       die(failure);
+    }
+  }
+
+  /**
+   * A caller on another thread needs a moment for its next statement, which then brings the Sync.
+   */
+  private void finishWriting() {
+    if (!pipeline.isIdleInSegment()) {
+      stopIdleTimer();
+      pipeline.finishWriting();
+    } else if (idleTimer == null) {
+      idleTimer =
+          loop.schedule(
+              IDLE_SYNC_NANOS,
+              () -> {
+                idleTimer = null;
+                pipeline.finishWriting();
+                flushLater();
+              });
+    }
+  }
+
+  private void stopIdleTimer() {
+    if (idleTimer != null) {
+      idleTimer.cancel();
+      idleTimer = null;
     }
   }
 
@@ -346,6 +375,7 @@ final class SocketConnection implements Connection {
     loss = loss == null ? cause : loss;
     try {
       canceller.stop();
+      stopIdleTimer();
       networkTimeout.reset();
       if (transport != null) {
         transport.close(reset);

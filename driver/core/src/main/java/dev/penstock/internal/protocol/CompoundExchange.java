@@ -44,7 +44,7 @@ final class CompoundExchange extends Exchange {
     public void onFailure(RuntimeException failure) {}
   }
 
-  private final List<Exchange> parts = new ArrayList<>(4);
+  private final List<Exchange> parts = new ArrayList<>(2);
   private final Exchange query;
   private final Backend backend;
   private final @Nullable Exchange guard;
@@ -136,7 +136,12 @@ final class CompoundExchange extends Exchange {
 
   @Override
   boolean mustAvoidTypeLookup() {
-    return parts.stream().anyMatch(Exchange::mustAvoidTypeLookup);
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i).mustAvoidTypeLookup()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

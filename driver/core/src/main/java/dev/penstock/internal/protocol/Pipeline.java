@@ -237,6 +237,13 @@ public final class Pipeline {
     syncsInFlight++;
   }
 
+  /**
+   * Whether all is answered, and a transaction's next statement could still share the open segment.
+   */
+  public boolean isIdleInSegment() {
+    return segmentOpen && inFlight.isEmpty() && pooler.allowsSharedSync();
+  }
+
   /** To be called when there is nothing else to say, before the socket is written. */
   public void finishWriting() {
     if (syncOwedTo != null || inFlight.isEmpty()) {

@@ -36,6 +36,13 @@ final class StatementCache {
           && key.parsingKey.equals(parsingKey);
     }
 
+    boolean isOf(Request request, Parameters parameters, boolean altered) {
+      return altered == sessionAltered
+          && request.sql().equals(sql)
+          && parameters.typesHash() == typesHash
+          && request.settings().parsingKey().equals(parsingKey);
+    }
+
     @Override
     public int hashCode() {
       return 31 * (sql.hashCode() + parsingKey.hashCode()) + typesHash;
@@ -99,6 +106,9 @@ final class StatementCache {
   // Random, so that clients who share a backend through a pooler never run each other's SQL.
   private final String prefix = "ps_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
+  /** Spares a run of one statement the lookup. It is always among the entries. */
+  private @Nullable Entry lastFound;
+
   private long created;
   private boolean sessionAltered;
 
@@ -127,7 +137,11 @@ final class StatementCache {
 
   /** The confirmed statement for this SQL and these types, if there is one. */
   @Nullable Entry find(Request request, Parameters parameters) {
-    Entry entry = entries.get(key(request, parameters));
+    Entry entry = lastFound;
+    if (entry == null || !entry.key.isOf(request, parameters, sessionAltered)) {
+      entry = entries.get(key(request, parameters));
+      lastFound = entry;
+    }
     return entry != null
             && entry.columns != null
             && parameters.hasTypes(entry.types)
@@ -157,10 +171,12 @@ final class StatementCache {
     byte[] name = (prefix + "_" + created++).getBytes(US_ASCII);
     Entry entry = new Entry(key, name, parameters.oids(), declared);
     entries.put(key, entry);
+    lastFound = entry;
     return entry;
   }
 
   void evict(Entry entry) {
+    lastFound = null;
     if (entries.remove(entry.key, entry)) {
       toClose.add(entry);
     }
@@ -182,6 +198,7 @@ final class StatementCache {
   }
 
   void evictAll() {
+    lastFound = null;
     toClose.addAll(entries.values());
     entries.clear();
     if (pooler != null) {

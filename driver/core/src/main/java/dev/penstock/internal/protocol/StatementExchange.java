@@ -27,6 +27,7 @@ final class StatementExchange extends Exchange {
   private final Backend backend;
   private final Parameters parameters;
 
+  private final @Nullable DriverStatement prepared;
   private final boolean cached;
   private StatementCache.@Nullable Entry entry;
   private Frontend.Values values;
@@ -43,12 +44,13 @@ final class StatementExchange extends Exchange {
     this.backend = backend;
     parameters = TypeInference.apply(sql, request.parameters(0));
     values = parameters;
-    entry = backend.statements.find(request, parameters);
+    prepared = backend.hasDriverStatements ? DriverStatement.standingFor(request) : null;
+    entry = prepared == null ? backend.statements.find(request, parameters) : null;
     if (entry != null && parameters.isDeferred()) {
       bindToCachedTypes(entry);
     }
     cached = entry != null;
-    parsed = cached;
+    parsed = cached || prepared != null;
     columns = entry == null ? null : entry.columns;
     failure = spareArgument(parameters);
     parsed |= failure != null;
@@ -88,7 +90,7 @@ final class StatementExchange extends Exchange {
     }
     if (!executed && failure == null) {
       execute(out);
-      if (!isCopy()) {
+      if (!isCopy() || (request.form() == Request.Form.COPY_OUT && !sql.has(Effect.COPIES_IN))) {
         return true;
       }
       // A COPY from the client would swallow a Sync, or answer it twice if it failed early.
@@ -153,7 +155,7 @@ final class StatementExchange extends Exchange {
   }
 
   private byte[] name() {
-    return entry == null ? UNNAMED : entry.name;
+    return entry != null ? entry.name : prepared != null ? prepared.preparedName : UNNAMED;
   }
 
   @Override

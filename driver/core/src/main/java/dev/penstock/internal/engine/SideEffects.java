@@ -13,15 +13,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the catalogue whether a statement can be stopped, undone and run again without anyone being
- * able to tell. It goes by names alone, in every schema, so it errs on the side of no.
+ * What a statement can do that its text does not show, as far as the catalogue knows. The question
+ * goes by names alone, in every schema, so it errs on the side of more.
  */
-final class Repeatability {
+enum SideEffects {
+  /** It is a read that runs none of the application's code, so it leaves nothing to reset. */
+  NONE,
+  /** It can be stopped, undone and run again without anyone being able to tell. */
+  UNDOABLE,
+  UNKNOWN;
+
   /** Volatile, but a second call does no harm beyond skipping a sequence's number. */
   private static final String HARMLESS =
       "'{nextval,random,random_normal,clock_timestamp,timeofday,gen_random_uuid,uuidv4,uuidv7,uuid_generate_v1,uuid_generate_v4}'";
 
-  /** $1 has the names in a write, and $2 the functions in any statement. */
+  /** $1 has the names in a write, $2 the functions in any statement, and $4 the names in a read. */
   private static final Sql QUESTION =
       Sql.of(
           """
@@ -48,42 +54,59 @@ final class Repeatability {
         where pg_proc.oid = found[1]::pg_catalog.oid)
       select not exists (select from pg_catalog.pg_class join written using (oid) where relhasrules or relkind = 'f')
         and not exists (select from pg_catalog.pg_trigger join written on tgrelid = written.oid where not tgisinternal)
-        and not exists (select from called where provolatile = 'v' and not (proname = any(%s) and prolang in (12, 13)))
+        and not exists (select from called where provolatile = 'v' and not (proname = any(%s) and prolang in (12, 13))),
+        not exists (select from pg_catalog.pg_class where relname = any($4::pg_catalog.text[]::pg_catalog.name[])
+          and (relkind in ('v', 'f') or relrowsecurity))
+        and not exists (select from pg_catalog.pg_proc where proname = any($4::pg_catalog.text[]::pg_catalog.name[])
+          and (provolatile = 'v' or oid >= 16384))
+        and not exists (select from pg_catalog.pg_depend join pg_catalog.pg_proc on pg_proc.oid = refobjid
+          where refclassid = 'pg_catalog.pg_proc'::pg_catalog.regclass and prolang not in (12, 13)
+            and classid in ('pg_catalog.pg_operator'::pg_catalog.regclass, 'pg_catalog.pg_cast'::pg_catalog.regclass))
+        and not exists (select from pg_catalog.pg_constraint,
+            pg_catalog.regexp_matches(conbin::pg_catalog.text, ':funcid ([[:digit:]]+)', 'g') found, pg_catalog.pg_proc
+          where contypid <> 0 and pg_proc.oid = found[1]::pg_catalog.oid and (provolatile = 'v' or pg_proc.oid >= 16384))
       """
               .formatted(HARMLESS));
 
-  private Repeatability() {}
-
-  /** The question about a statement. The answer is no if it fails, and none if it is stopped. */
-  static Call ask(Sql sql, Consumer<Boolean> onVerdict) {
+  /**
+   * The question about a statement. The answer is UNKNOWN if it fails, and there is none if it is
+   * stopped.
+   */
+  static Call ask(Sql sql, Consumer<SideEffects> onVerdict) {
     Set<String> words = sql.words();
     // It would see the slice's limits in place of its own.
     boolean readsLimits =
         words.stream()
             .anyMatch(word -> word.matches("(?i)statement_timeout|lock_timeout|pg_settings"));
-    String[] names = sql.has(Effect.WRITES) ? words.toArray(String[]::new) : new String[0];
+    boolean writes = sql.has(Effect.WRITES);
+    String names = literal(words.toArray(String[]::new));
     boolean mayCascade =
         words.contains("update") || words.contains("delete") || words.contains("merge");
     Parameters parameters =
         new Parameters()
-            .set(0, literal(names), null)
+            .set(0, writes ? names : "{}", null)
             .set(1, literal(sql.functions().toArray(String[]::new)), null)
-            .set(2, mayCascade, null);
+            .set(2, mayCascade, null)
+            .set(3, writes ? "{}" : names, null);
     return Call.statement(
         QUESTION,
         parameters,
         new Sink() {
-          private boolean repeatable;
+          private SideEffects found = UNKNOWN;
 
           @Override
           public void row(Columns columns, byte[] data, int at, int end) {
-            repeatable = Boolean.TRUE.equals(columns.get(0).read(data, at, Boolean.class));
+            boolean undoable = Boolean.TRUE.equals(columns.get(0).read(data, at, Boolean.class));
+            boolean builtIn =
+                Boolean.TRUE.equals(
+                    columns.get(1).read(data, Columns.nextValue(data, at), Boolean.class));
+            found = !undoable ? UNKNOWN : builtIn && !writes ? NONE : UNDOABLE;
           }
 
           @Override
           public void end(@Nullable Throwable failure) {
             if (!Failures.hasState(failure, Failures.CANCELLED)) {
-              onVerdict.accept(failure == null && repeatable && !readsLimits);
+              onVerdict.accept(failure == null && !readsLimits ? found : UNKNOWN);
             }
           }
         });

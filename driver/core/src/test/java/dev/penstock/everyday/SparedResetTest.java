@@ -1,0 +1,86 @@
+package dev.penstock.everyday;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A frequent read goes without a reset, but only if it runs none of the application's code. */
+class SparedResetTest extends Fixture {
+  private static final int RUNS = 150;
+
+  @BeforeEach
+  void createFunctionThatHidesASetting() {
+    single
+        .script(
+            """
+            create table plain as select 1 as id;
+            create function mark(int) returns int stable language plpgsql
+              as $$ begin perform set_config('app.mark', 'left', false); return $1; end $$;
+            """)
+        .join();
+  }
+
+  private void runOften(String sql) {
+    for (int i = 0; i < RUNS; i++) {
+      single.sql(sql).count().join();
+    }
+  }
+
+  private String mark() {
+    return single
+        .sql("select coalesce(current_setting('app.mark', true), '')")
+        .one(String.class)
+        .join();
+  }
+
+  @Test
+  void aPlainReadIsTheLastThatItsBackendRan() {
+    String sql = "select id from plain";
+    int pid = single.sql("select pg_backend_pid()").one(int.class).join();
+    String last = "select query from pg_stat_activity where pid = $1";
+
+    single.sql(sql).count().join();
+    assertThat(db.sql(last, pid).one(String.class).join()).isEqualTo("DISCARD SEQUENCES");
+
+    // The catalogue is asked now and then, and its question is then the last.
+    String seen = "";
+    for (int i = 0; i < 3 && !seen.equals(sql); i++) {
+      runOften(sql);
+      seen = db.sql(last, pid).one(String.class).join();
+    }
+    assertThat(seen).isEqualTo(sql);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          select 1 | select mark(id) from plain
+          create view hiding as select mark(id) from plain | select * from hiding
+          create operator @@@ (rightarg = int, function = mark) | select @@@ id from plain
+          create domain marked as int check (mark(value) > 0) | select id::marked from plain
+          create function seen(plain) returns int stable return mark($1.id) | select p.seen from plain p
+          create function spot(int) returns point stable return point(mark($1), 0); create cast (int as point) with function spot | select id::point from plain
+          """)
+  void aReadThatReachesTheApplicationsCodeIsAlwaysReset(String setUp, String sql) {
+    single.script(setUp).join();
+
+    runOften(sql);
+
+    assertThat(mark()).isEmpty();
+  }
+
+  @Test
+  void aChangeOfSchemaEndsTheVerdict() {
+    runOften("select id from plain");
+
+    single.script("drop table plain; create view plain as select mark(1) as id").join();
+    single.sql("select id from plain").count().join();
+
+    assertThat(mark()).isEmpty();
+  }
+}

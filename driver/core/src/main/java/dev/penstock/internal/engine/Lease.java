@@ -537,7 +537,7 @@ public final class Lease extends Resumable implements Executor {
   }
 
   private boolean takesMore() {
-    return !behindBarrier && connection().isReady();
+    return !behindBarrier && !cancelDue && connection().isReady();
   }
 
   /** Without a connection, work goes on only to fail, and must do so in order. */

@@ -6,7 +6,7 @@ bad_quotes <- "quotes do not pair up; quote whole cells, and double a quote with
 
 # A row per record, with trimmed cells, and NA beyond a record's end. NULL if quotes do not pair up.
 split_cells <- function(lines, separator) {
-  if (has_stray_quote(lines, separator)) {
+  if (stray_quote(paste(lines, collapse = "\n"), separator) > 0) {
     return(NULL)
   }
   # fread() fills a short record with empty cells, so a mark shows where each one ended. It also
@@ -29,14 +29,13 @@ split_cells <- function(lines, separator) {
   if (all(rowSums(is_mark) > 0)) cells[, seq_len(max(ends - 1)), drop = FALSE]
 }
 
-# Whether a cell opens with a quote and does not close with one. Beyond its first hundred lines,
-# that crashes the fread() of data.table 1.14, and a wrong separator makes many such cells.
-has_stray_quote <- function(lines, separator) {
-  ends <- paste0(separator, "\n")
+# The byte at which a cell first opens with a quote and does not close with one, or -1. Beyond its
+# first hundred lines, that crashes the fread() of data.table 1.14, or hides the rest of the file.
+stray_quote <- function(text, separator) {
+  ends <- paste0(separator, "\r\n")
   opening <- sprintf('(?<![^%s]) *"', ends)
   whole_cell <- sprintf('%s(?:[^"]++|"")*+" *(?![^%s])', opening, ends)
-  rest <- gsub(whole_cell, "", paste(lines, collapse = "\n"), perl = TRUE, useBytes = TRUE)
-  grepl(opening, rest, perl = TRUE, useBytes = TRUE)
+  regexpr(paste0(whole_cell, "(*SKIP)(*FAIL)|", opening), text, perl = TRUE, useBytes = TRUE)[1]
 }
 
 # All cells of a file that is small enough to hold.

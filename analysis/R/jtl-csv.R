@@ -44,6 +44,7 @@ read_jtl_csv <- function(input) {
   }
   if (is.na(input$layout$stamp)) bad_input(file, 1, no_samples)
   show_progress(size, "Reading %s (%s MB)", file, whole(size / 1e6))
+  check_jtl_quotes(input, size)
   fields <- read_jtl_columns(input)
   is_ended <- read_bytes(input$path, 1, size - 1) %in% charToRaw("\r\n") &&
     file.size(input$path) == size
@@ -66,6 +67,42 @@ read_jtl_csv <- function(input) {
       sprintf("the last row, %d, is half written and was left out", fields$row[count])
     }
   )
+}
+
+# Only a half-written last row may leave a quote open. A piece starts at a line or at a cell.
+check_jtl_quotes <- function(input, size, piece_bytes = 4e6) {
+  from <- 0
+  while (from < size) {
+    bytes <- read_bytes(input$path, min(piece_bytes, size - from), from)
+    is_last <- from + piece_bytes >= size
+    if (!is_last) bytes <- whole_lines(bytes)
+    at <- first_stray_quote(bytes, input$layout$separator)
+    if (at == 1 && !(is_last && is_half_written(bytes, input$layout$stamp))) {
+      cell <- one_line(rawToChar(head(bytes[bytes != 0], 60)))
+      bad_input(input$file, NA, "at %s, %s", quoted(cell), bad_quotes)
+    }
+    if (is_last && at <= 1) break
+    from <- from + if (at > 1) at - 1 else length(bytes)
+  }
+}
+
+whole_lines <- function(bytes) {
+  ends <- grepRaw("\n", bytes, max(1, length(bytes) - 1e4), fixed = TRUE, all = TRUE)
+  if (length(ends) > 0) readBin(bytes, "raw", max(ends)) else bytes
+}
+
+first_stray_quote <- function(bytes, separator) {
+  if (length(grepRaw('"', bytes, fixed = TRUE)) == 0) {
+    return(-1)
+  }
+  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) bytes[bytes == 0] <- charToRaw(" ")
+  stray_quote(rawToChar(bytes), separator)
+}
+
+# The quote is still open, and no later line starts as a timestamp does.
+is_half_written <- function(bytes, stamp) {
+  start <- gsub("[0-9]", "[0-9]", gsub("[^0-9]", ".", substr(stamp, 1, 10)))
+  sum(bytes == charToRaw('"')) %% 2 == 1 && length(grepRaw(paste0('\n"?', start), bytes)) == 0
 }
 
 is_blank <- function(cells) if (is.character(cells)) !is_filled(cells) else is.na(cells)

@@ -53,6 +53,23 @@ test_that("an assertion's message of several lines is one cell, wherever it is",
   }
 })
 
+test_that("a quote that is left open hides no later samples", {
+  rows <- c("timeStamp,elapsed,label,success", sprintf('%.0f,5,"a,\nb",true', 1.7e12 + 1:300))
+  check <- function(lines, piece_bytes) {
+    input <- recognise(input_file(lines), "")
+    check_jtl_quotes(input, file.size(input$path), piece_bytes)
+  }
+  for (bytes in c(97, 1000)) expect_no_error(check(c(rows, '1700000000301,5,"a,\nb'), bytes))
+  expect_error(read_lines(rows, '1700000000301,5,"x"y,true'), "quotes do not pair up")
+  for (cell in c('"x', '"x"y')) {
+    for (row in c(50, 250)) {
+      damaged <- replace(rows, row, sub('"a,\nb"', cell, rows[row]))
+      expect_error(read_lines(damaged), 'at ""x.*quotes do not pair up')
+      expect_error(check(damaged, 1000), "quotes do not pair up")
+    }
+  }
+})
+
 test_that("a folder and a .gz are read", {
   folder <- dirname(input_file(c("user,password", "a,b"), "users.csv"))
   packed <- gzfile(file.path(folder, "one.jtl.gz"), "w")

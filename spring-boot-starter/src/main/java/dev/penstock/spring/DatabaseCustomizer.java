@@ -10,4 +10,11 @@ import dev.penstock.api.Database;
 public interface DatabaseCustomizer {
   /** Changes the builder of the starter's {@link Database}. */
   void customize(Database.Builder builder);
+
+  /**
+   * Whether it is for the Database bean of this name. By default it is for all of the starter's.
+   */
+  default boolean appliesTo(String beanName) {
+    return true;
+  }
 }

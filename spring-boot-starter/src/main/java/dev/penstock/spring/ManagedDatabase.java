@@ -3,15 +3,10 @@ package dev.penstock.spring;
 import dev.penstock.api.Database;
 import java.time.Duration;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.factory.DisposableBean;
 
-/**
- * Closes the starter's database within a bound. Spring destroys this bean once the web server has
- * drained, and after the beans that use the database, so their last work is still taken.
- */
-record ManagedDatabase(Database database, Duration limit) implements DisposableBean {
-  @Override
-  public void destroy() throws InterruptedException {
+/** A database of the starter's, which is closed within a bound. */
+record ManagedDatabase(Database database, Duration limit) {
+  void close() throws InterruptedException {
     Thread closing = new Thread(database::close, "penstock-shutdown");
     closing.setDaemon(true);
     closing.start();

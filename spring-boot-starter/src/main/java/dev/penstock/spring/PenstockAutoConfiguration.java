@@ -1,38 +1,41 @@
 package dev.penstock.spring;
 
-import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.api.StatementObserver;
 import java.util.List;
 import jdk.incubator.sql2.DataSource;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
-import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ConditionContext;
-import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
-import org.springframework.core.type.AnnotatedTypeMetadata;
-import org.springframework.util.ClassUtils;
 
-/** Makes a {@link Database} from {@code penstock.url}, and offers its ADBA {@link DataSource}. */
+/**
+ * Makes a {@link Database} from {@code penstock.url} and one for each of {@code
+ * penstock.databases}, and offers the default one's ADBA {@link DataSource}.
+ */
 @AutoConfiguration
 @EnableConfigurationProperties(PenstockProperties.class)
 public final class PenstockAutoConfiguration {
-  private static final String SPRING_TX = "org.springframework.transaction.TransactionManager";
-
   PenstockAutoConfiguration() {}
 
   /** Runs before any bean is made, so that a typo is reported and not the bean that it cost. */
   @Bean
   static BeanFactoryPostProcessor penstockPropertyNames(Environment environment) {
     return beans -> PropertyNames.check(environment);
+  }
+
+  @Bean
+  static ScriptCycles penstockScriptCycles() {
+    return new ScriptCycles();
   }
 
   @Bean(destroyMethod = "")
@@ -42,47 +45,37 @@ public final class PenstockAutoConfiguration {
     return database.dataSource();
   }
 
+  @Bean
+  SmartInitializingSingleton penstockUrlCheck(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return () -> {
+      List<String> own =
+          DatabaseBeans.candidates(beans).stream()
+              .filter(name -> !DatabaseBeans.isOwn(beans, name))
+              .toList();
+      if (!own.isEmpty() && environment.containsProperty("penstock.url")) {
+        LogFactory.getLog(PenstockAutoConfiguration.class)
+            .warn(
+                ("penstock.url is set, but a Database that is injected without a qualifier is the"
+                        + " application's own: %s. If that is a second database, declare it with"
+                        + " @Bean(defaultCandidate = false) or under penstock.databases. If not,"
+                        + " remove penstock.url.")
+                    .formatted(String.join(", ", own)));
+      }
+    };
+  }
+
+  /** A nested class is read first, so the conditions above see its beans. */
   @Configuration(proxyBeanMethods = false)
-  @Conditional(UrlIsGiven.class)
-  @ConditionalOnMissingBean(Database.class)
+  @Import(DatabaseBeans.class)
   static class FromProperties {
-    @Bean
-    ManagedDatabase penstockManagedDatabase(
+    @Bean(DatabaseBeans.FACTORY)
+    Databases penstockDatabases(
         PenstockProperties properties,
         List<StatementObserver> observers,
         List<DatabaseCustomizer> customizers,
         ApplicationContext context) {
-      Database.Builder builder = Penstock.builder();
-      properties.applyTo(builder);
-      ApplicationJson.find(context).ifPresent(builder::json);
-      if (!observers.isEmpty()) {
-        builder.observer(new Observers(observers));
-      }
-      customizers.forEach(customizer -> customizer.customize(builder));
-      try {
-        return new ManagedDatabase(builder.build(), properties.shutdownTimeout());
-      } catch (IllegalArgumentException e) {
-        throw new SettingsException(
-            "Penstock cannot use penstock.url with its options and settings. " + e.getMessage(), e);
-      }
-    }
-
-    @Bean(destroyMethod = "")
-    Database penstockDatabase(ManagedDatabase managed) {
-      if (ClassUtils.isPresent(SPRING_TX, PenstockAutoConfiguration.class.getClassLoader())) {
-        SpringTransactions.guard(managed.database());
-      }
-      return managed.database();
-    }
-  }
-
-  /** ConditionalOnProperty would quote the URL if a placeholder in it could not be resolved. */
-  static final class UrlIsGiven extends SpringBootCondition {
-    @Override
-    public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata bean) {
-      return context.getEnvironment().containsProperty("penstock.url")
-          ? ConditionOutcome.match("penstock.url is set")
-          : ConditionOutcome.noMatch("penstock.url is not set");
+      return new Databases(properties, observers, customizers, context);
     }
   }
 }

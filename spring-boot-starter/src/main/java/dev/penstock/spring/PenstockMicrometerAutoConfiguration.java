@@ -51,5 +51,10 @@ public final class PenstockMicrometerAutoConfiguration {
     StatementObserver penstockStatementSpans(Tracer tracer) {
       return new StatementSpans(tracer);
     }
+
+    @Bean
+    CurrentSpans penstockCurrentSpans(Tracer tracer) {
+      return new CurrentSpans(tracer);
+    }
   }
 }

@@ -5,6 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -21,20 +25,42 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 final class PropertyNames {
   private static final ConfigurationPropertyName ROOT =
       ConfigurationPropertyName.of(PenstockProperties.PREFIX);
-  private static final ConfigurationPropertyName SETTINGS = ROOT.append("settings");
+  private static final ConfigurationPropertyName DATABASES = ROOT.append("databases");
 
   /** For each property, whether it is a map. */
   private static final Map<ConfigurationPropertyName, Boolean> KNOWN = new LinkedHashMap<>();
 
   static {
     for (RecordComponent property : PenstockProperties.class.getRecordComponents()) {
-      KNOWN.put(
-          ROOT.append(DataObjectPropertyName.toDashedForm(property.getName())),
-          property.getType() == Map.class);
+      KNOWN.put(nameOf(property), property.getType() == Map.class);
     }
   }
 
   private PropertyNames() {}
+
+  /** The names under {@code penstock.databases}. */
+  static Set<String> databases(Environment environment) {
+    return Binder.get(environment)
+        .bind(DATABASES, Bindable.mapOf(String.class, Object.class))
+        .orElse(Map.of())
+        .keySet();
+  }
+
+  /** For a named database's property, the one that it corresponds to. Any other stays as it is. */
+  private static ConfigurationPropertyName ofFirst(ConfigurationPropertyName name) {
+    if (!DATABASES.isAncestorOf(name) || name.getNumberOfElements() < 4) {
+      return name;
+    }
+    ConfigurationPropertyName same = ROOT.append(name.subName(3));
+    boolean isEachDatabases =
+        Stream.of(DatabaseProperties.class.getRecordComponents())
+            .anyMatch(property -> nameOf(property).equals(same.chop(2)));
+    return isEachDatabases ? same : name;
+  }
+
+  private static ConfigurationPropertyName nameOf(RecordComponent property) {
+    return ROOT.append(DataObjectPropertyName.toDashedForm(property.getName()));
+  }
 
   static void check(Environment environment) {
     for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
@@ -53,7 +79,8 @@ final class PropertyNames {
 
   /** Unknown variables pass, as others make them too: Kubernetes does for a service's name. */
   private static void checkVariable(ConfigurationPropertyName name) {
-    if (SETTINGS.isAncestorOf(name) && !SETTINGS.isParentOf(name)) {
+    ConfigurationPropertyName settings = ROOT.append("settings");
+    if (settings.isAncestorOf(ofFirst(name)) && !settings.isParentOf(ofFirst(name))) {
       // The server would take statement.timeout for a setting of the application's own.
       throw new SettingsException(
           ("A variable gives %s, since Spring reads each underscore as a dot. Give the setting as"
@@ -64,8 +91,9 @@ final class PropertyNames {
 
   private static void checkProperty(
       ConfigurationPropertyName name, ConfigurationPropertySource source) {
-    Boolean isMap = KNOWN.get(name.chop(2));
-    boolean hasKey = name.getNumberOfElements() > 2;
+    ConfigurationPropertyName plain = ofFirst(name);
+    Boolean isMap = DATABASES.isAncestorOf(plain) ? null : KNOWN.get(plain.chop(2));
+    boolean hasKey = plain.getNumberOfElements() > 2;
     if (isMap != null && isMap == hasKey) {
       return;
     }

@@ -3,6 +3,8 @@ package dev.penstock.spring;
 import dev.penstock.api.Database;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.WriteGuard;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +13,43 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
-/** Makes a database refuse the writes that Spring's rollback would not undo. It needs spring-tx. */
+/** Makes a database refuse the writes that Spring's rollback would not undo. */
 final class SpringTransactions {
   private static final String REFUSAL =
-      "This statement may write, and the Database does not join the Spring transaction around it,"
-          + " so a rollback would not undo it. To take part in the transaction, write through"
-          + " JdbcClient or R2DBC's DatabaseClient. To commit apart from it, use db.transaction or"
-          + " an after-commit callback.";
+      "This statement may write, and it does not join the Spring transaction around it, so a"
+          + " rollback would not undo it. The Database joins those of its own"
+          + " PenstockTransactionManager, and a ReactiveDatabase joins reactive ones. In a JDBC or"
+          + " JPA transaction, write through that API. To commit apart from it, use db.transaction"
+          + " or an after-commit callback.";
+
+  /**
+   * The reactive transactions of the operators that are running on this thread, innermost first.
+   */
+  private static final ThreadLocal<Deque<OuterTransaction>> REACTIVE =
+      ThreadLocal.withInitial(ArrayDeque::new);
 
   private SpringTransactions() {}
 
   static void guard(Database database) {
-    WriteGuard.install(database, SpringTransactions::ofThisThread, REFUSAL);
+    WriteGuard.install(database, SpringTransactions::find, REFUSAL);
+  }
+
+  static void enterReactive(OuterTransaction transaction) {
+    REACTIVE.get().push(transaction);
+  }
+
+  static void leaveReactive() {
+    REACTIVE.get().poll();
+  }
+
+  private static @Nullable OuterTransaction find() {
+    for (ManagedTransaction carried : Caller.bound().values()) {
+      if (carried.isOpen()) {
+        return carried;
+      }
+    }
+    OuterTransaction reactive = REACTIVE.get().peek();
+    return reactive != null && reactive.isOpen() ? reactive : ofThisThread();
   }
 
   /** Spring ends synchronization before afterCompletion, where event listeners run. */

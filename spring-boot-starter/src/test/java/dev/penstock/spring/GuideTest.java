@@ -3,16 +3,20 @@ package dev.penstock.spring;
 import static dev.penstock.spring.Applications.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.testkit.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import javax.tools.ToolProvider;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -20,41 +24,142 @@ import tools.jackson.databind.json.JsonMapper;
 @Timeout(120)
 class GuideTest {
   /** The jars that the starter brings to a project that has no other dependency. */
-  private static final Pattern REQUIRED =
-      Pattern.compile(
-          ".*/(spring-boot-starter/target/classes|driver/(core|adba)/target/[^/]+|com/ongres/.+"
-              + "|(penstock-(driver|adba)|spring-(boot|boot-autoconfigure|core|context|beans|aop"
-              + "|expression)|commons-logging|jspecify|micrometer-(commons|observation))-\\d[^/]*)");
+  private static final String STARTER =
+      "spring-boot-starter/target/classes|driver/(core|adba)/target/[^/]+|com/ongres/.+"
+          + jars(
+              "penstock-(driver|adba)|spring-(boot|core|context|beans|aop|expression|tx)"
+                  + "|spring-boot-(autoconfigure|transaction|persistence)"
+                  + "|commons-logging|jspecify|micrometer-(commons|observation)");
+
+  private static final String DATA_R2DBC =
+      "|driver/r2dbc/target/[^/]+"
+          + jars(
+              "penstock-r2dbc|r2dbc-(spi|pool)|reactive-streams|reactor-(core|pool)|slf4j-api"
+                  + "|spring-(r2dbc|data-.*|boot-(r2dbc|sql|data-r2dbc|data-commons))");
+
+  private static final String FLYWAY =
+      jars(
+          "flyway-.*|postgresql|HikariCP|slf4j-api|jackson-.*|spring-(jdbc|boot-(flyway|jdbc|sql))");
+
+  @TempDir private Path folder;
+
+  private static String jars(String names) {
+    return "|(" + names + ")-\\d[^/]*";
+  }
+
+  /** The guide's example with this main class, compiled against only some jars. */
+  private final class Example {
+    private final String main;
+    private final String code;
+    private final String classPath;
+
+    Example(String main, String jars, UnaryOperator<String> change) throws IOException {
+      this.main = main;
+      String name = main.substring(main.indexOf('.') + 1);
+      code =
+          matches("(?s)```java\\R(.*?)```", guide()).stream()
+              .filter(each -> each.contains("public class " + name))
+              .map(change)
+              .findFirst()
+              .orElseThrow();
+      classPath =
+          Stream.of(Jvm.classPath().split(File.pathSeparator))
+              .filter(entry -> entry.replace('\\', '/').matches(".*/(" + jars + ")"))
+              .collect(Collectors.joining(File.pathSeparator, folder + File.pathSeparator, ""));
+      compile(Stream.of(Files.writeString(folder.resolve(name + ".java"), code)));
+    }
+
+    void compile(Stream<Path> sources) {
+      Stream<String> options =
+          Stream.of("-parameters", "-proc:none", "-cp", classPath, "-d", folder.toString());
+      Jvm.compile(Stream.concat(options, sources.map(Path::toString)).toArray(String[]::new));
+    }
+
+    List<String> java(String... arguments) {
+      return Jvm.run(Stream.concat(Stream.of("-cp", classPath), Stream.of(arguments)).toList());
+    }
+
+    void assertPrints(String... options) {
+      assertThat(java(Stream.concat(Stream.of(options), Stream.of(main)).toArray(String[]::new)))
+          .containsSequence(matches("// prints (.*)", code));
+    }
+  }
+
+  private void configure(String properties) throws IOException {
+    Files.writeString(folder.resolve("application.properties"), properties);
+  }
+
+  private static String urlOf(String database) {
+    return SERVER.url().replaceFirst("/[^/]*$", "/" + Applications.createDatabase(database));
+  }
 
   @Test
-  void theExampleRunsWithOnlyTheStarterAndOneProperty(@TempDir Path folder) throws Exception {
-    String code = matches("(?s)```java\\R(.*?)```", guide()).get(0);
-    Path source = Files.writeString(folder.resolve("Shop.java"), code);
-    Files.writeString(folder.resolve("application.properties"), "penstock.url=" + SERVER.url());
-    StringBuilder classPath = new StringBuilder(folder.toString());
-    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-      if (REQUIRED.matcher(entry.replace('\\', '/')).matches()) {
-        classPath.append(File.pathSeparator).append(entry);
-      }
+  void theFirstExampleRunsWithOnlyTheStarterAndOneProperty() throws IOException {
+    configure("penstock.url=" + SERVER.url());
+
+    new Example("shop.Shop", STARTER, code -> code).assertPrints();
+  }
+
+  @Test
+  void theReactorExampleRunsWithSpringData() throws IOException {
+    configure("penstock.url=" + urlOf("orders"));
+
+    new Example("orders.Orders", STARTER + DATA_R2DBC, code -> code).assertPrints();
+  }
+
+  @Test
+  void flywaysRecipeNeedsNoR2dbc() throws IOException {
+    configure(
+        Applications.flywayRecipe(
+            Applications.createDatabase("migrated"), SERVER.user(), SERVER.password()));
+    Path migrations = Files.createDirectories(folder.resolve("db/migration"));
+    Files.writeString(
+        migrations.resolve("V1__accounts.sql"),
+        "create table account (id int, balance int check (balance >= 0))");
+
+    new Example("bank.Bank", STARTER + FLYWAY, code -> code.replaceFirst(".*create table.*", ""))
+        .assertPrints();
+  }
+
+  @Test
+  void theTransactionsExampleRunsFromItsAotCode() throws IOException {
+    configure("penstock.url=" + urlOf("bank") + "\npenstock.databases.other.url=" + SERVER.url());
+    String rows =
+        """
+        record Owner(String name) {}
+        class Named { java.util.List<Owner> owners; }
+        class Statement extends Named {}
+        @dev.penstock.spring.RowClasses(Statement.class)
+        @SpringBootApplication
+        """;
+    Example bank =
+        new Example("bank.Bank", STARTER, code -> code.replace("@SpringBootApplication", rows));
+    Path sources = folder.resolve("sources");
+
+    bank.java(
+        "org.springframework.boot.SpringApplicationAotProcessor",
+        "bank.Bank",
+        sources.toString(),
+        folder.resolve("hints").toString(),
+        folder.resolve("proxies").toString(),
+        "bank",
+        "bank");
+    FileSystemUtils.copyRecursively(folder.resolve("proxies"), folder);
+    try (Stream<Path> files = Files.walk(sources)) {
+      bank.compile(files.filter(Files::isRegularFile));
     }
 
-    String[] options = {"-cp", classPath.toString(), "-d", folder.toString(), source.toString()};
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, options)).isZero();
-    Path output = folder.resolve("output");
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    Process shop =
-        new ProcessBuilder(
-                java, "-XX:TieredStopAtLevel=1", "-cp", classPath.toString(), "shop.Shop")
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
-    try {
-      int status = shop.waitFor();
-      assertThat(status).as(Files.readString(output)).isZero();
-    } finally {
-      shop.destroyForcibly();
-    }
-    assertThat(Files.readAllLines(output)).containsSequence(matches("// prints (.*)", code));
+    bank.assertPrints("-Dspring.aot.enabled=true");
+    Path hints = folder.resolve("hints/META-INF/native-image/bank/bank/reachability-metadata.json");
+    assertThat(
+            new JsonMapper()
+                .readTree(hints)
+                .get("reflection")
+                .valueStream()
+                .filter(
+                    hint -> hint.has("allDeclaredConstructors") && hint.has("allDeclaredFields"))
+                .map(hint -> hint.get("type").toString()))
+        .contains("\"bank.Statement\"", "\"bank.Named\"", "\"bank.Owner\"");
   }
 
   @Test

@@ -11,6 +11,7 @@ import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
 import dev.penstock.api.Database;
+import dev.penstock.api.SqlClient;
 import dev.penstock.api.StatementObserver;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -18,10 +19,13 @@ import io.micrometer.core.instrument.Timer;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.r2dbc.spi.ConnectionFactory;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -33,7 +37,10 @@ import org.springframework.boot.micrometer.tracing.autoconfigure.MicrometerTraci
 import org.springframework.boot.micrometer.tracing.brave.autoconfigure.BraveAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.r2dbc.core.DatabaseClient;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 @Timeout(60)
 class MicrometerTest {
@@ -198,5 +205,64 @@ class MicrometerTest {
               assertThat(heard).containsExactly(1L);
               assertThat(spans).hasSize(1);
             });
+  }
+
+  private static CompletableFuture<Long> slow(SqlClient on) {
+    return on.sql("select pg_sleep(0.02)").count();
+  }
+
+  private void assertOneTrace(int statements) throws InterruptedException {
+    List<MutableSpan> ended = new ArrayList<>();
+    while (ended.size() <= statements) {
+      ended.add(spans.take());
+    }
+    MutableSpan request = ended.remove(statements);
+    assertThat(request.name()).isEqualTo("request");
+    assertThat(ended).extracting(MutableSpan::parentId).containsOnly(request.id());
+  }
+
+  @Test
+  void statementsInCallbacksStayInTheRequestsTrace() {
+    application.run(
+        context -> {
+          Database db = context.getBean(Database.class);
+          Observation.createNotStarted("request", context.getBean(ObservationRegistry.class))
+              .observe(
+                  () ->
+                      slow(db)
+                          .thenCompose(
+                              n -> db.transaction(tx -> slow(tx).thenCompose(m -> slow(tx))))
+                          .thenCompose(n -> slow(db))
+                          .thenComposeAsync(n -> slow(db))
+                          .join());
+          assertOneTrace(5);
+
+          slow(db).thenCompose(n -> slow(db)).join();
+          assertThat(List.of(spans.take(), spans.take())).allMatch(span -> span.parentId() == null);
+        });
+  }
+
+  @Test
+  void reactiveStatementsTakeTheirParentFromTheContext() {
+    application.run(
+        context -> {
+          var r2dbc =
+              DatabaseClient.create(context.getBean(ConnectionFactory.class)).sql("select 1");
+          var own = context.getBean(ReactiveDatabase.class).sql("select 1");
+          Observation request =
+              Observation.start("request", context.getBean(ObservationRegistry.class));
+
+          Flux.concat(
+                  r2dbc.then(),
+                  own.count(),
+                  Mono.delay(Duration.ofMillis(1)),
+                  own.all(Integer.class),
+                  r2dbc.then())
+              .contextWrite(Context.of("micrometer.observation", request))
+              .blockLast();
+          request.stop();
+
+          assertOneTrace(4);
+        });
   }
 }

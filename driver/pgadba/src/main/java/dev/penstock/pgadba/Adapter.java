@@ -44,7 +44,7 @@ import org.postgresql.adba.util.PgCount;
 @SuppressWarnings("unchecked") // an operation's type arguments are erased
 final class Adapter implements InvocationHandler {
   /** What is stood in for, each ahead of those that it extends. */
-  private static final List<Class<?>> ADAPTED =
+  static final List<Class<?>> ADAPTED =
       List.of(
           Session.class,
           OperationGroup.class,

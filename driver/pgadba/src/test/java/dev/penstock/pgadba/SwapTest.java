@@ -8,9 +8,11 @@ import dev.penstock.testkit.Jvm;
 import dev.penstock.testkit.PostgresServer;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -141,5 +143,16 @@ class SwapTest {
     new DocPage(Path.of("../../docs/migrating.md"))
         .imports("dev.penstock.*", "dev.penstock.api.*", "jdk.incubator.sql2.*")
         .verify();
+  }
+
+  @Test
+  void eachProxyIsRegisteredForNativeImages() throws IOException {
+    String name = "/META-INF/native-image/dev.penstock/penstock-pgadba/reachability-metadata.json";
+    try (InputStream file = Adapter.class.getResourceAsStream(name)) {
+      String metadata = new String(file.readAllBytes(), StandardCharsets.UTF_8);
+
+      assertThat(Adapter.ADAPTED)
+          .allMatch(type -> metadata.contains("{\"proxy\": [\"" + type.getName() + "\"]}"));
+    }
   }
 }

@@ -15,7 +15,6 @@ import dev.penstock.internal.engine.Sendable;
 import dev.penstock.internal.engine.Stage;
 import dev.penstock.internal.sql.LocalSettings;
 import dev.penstock.internal.sql.Sql;
-import dev.penstock.internal.wire.Unicode;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -120,15 +119,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
 
   @Override
   public final SqlClient with(String name, Object value) {
-    String text =
-        value instanceof Enum<?> constant
-            ? constant.name()
-            : Objects.requireNonNull(value, "value").toString();
-    if (name.isEmpty() || !Unicode.fitsCString(name) || !Unicode.fitsCString(text)) {
-      throw new IllegalArgumentException(
-          "A setting needs a name, and neither that nor its value may hold a NUL.");
-    }
-    return withSettings(settings.with(name, text));
+    return withSettings(settings.with(name, Clients.settingText(name, value)));
   }
 
   @Override

@@ -6,8 +6,8 @@ import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Transaction;
 import dev.penstock.internal.sql.LocalSettings;
+import dev.penstock.internal.wire.Unicode;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Lets the Spring starter use the everyday API in a transaction that it did not begin. */
 public final class Clients {
@@ -23,10 +23,17 @@ public final class Clients {
     return ((PenstockQuery) query).on((Client) client);
   }
 
-  /** The client of the transaction that its calls would now join, or else null. */
-  public static @Nullable SqlClient joined(SqlClient client) {
-    Client current = ((Client) client).current();
-    return current.isInTransaction() ? current : null;
+  /** The text of a setting's value, as {@link SqlClient#with} takes it. */
+  public static String settingText(String name, Object value) {
+    String text =
+        value instanceof Enum<?> constant
+            ? constant.name()
+            : Objects.requireNonNull(value, "value").toString();
+    if (name.isEmpty() || !Unicode.fitsCString(name) || !Unicode.fitsCString(text)) {
+      throw new IllegalArgumentException(
+          "A setting needs a name, and neither that nor its value may hold a NUL.");
+    }
+    return text;
   }
 
   /** Keeps the transaction of a client from committing. */

@@ -1,0 +1,79 @@
+package dev.penstock.spring;
+
+import dev.penstock.internal.engine.CallerContext;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.sql.LocalSettings;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the code that submits a statement has on its thread, and the statement's callbacks get back.
+ *
+ * @param transactions the blocking transaction that it is in, for each database that it has one on
+ * @param trace makes its span the current one
+ */
+record Caller(
+    Map<Engine, ManagedTransaction> transactions, CallerContext trace, LocalSettings settings)
+    implements CallerContext {
+
+  private static final ThreadLocal<Map<Engine, ManagedTransaction>> BOUND =
+      ThreadLocal.withInitial(Map::of);
+
+  /** The transactions of the callback that this thread is running. */
+  private static final ThreadLocal<Map<Engine, ManagedTransaction>> CALLED_BACK =
+      ThreadLocal.withInitial(Map::of);
+
+  static boolean isInCallbackOf(ManagedTransaction transaction) {
+    return CALLED_BACK.get().containsValue(transaction);
+  }
+
+  static Map<Engine, ManagedTransaction> bound() {
+    return BOUND.get();
+  }
+
+  /** Makes this thread's statements join a transaction, or none. Returns the one before it. */
+  static @Nullable ManagedTransaction bind(Engine engine, @Nullable ManagedTransaction joined) {
+    Map<Engine, ManagedTransaction> all = new HashMap<>(BOUND.get());
+    ManagedTransaction before = joined == null ? all.remove(engine) : all.put(engine, joined);
+    BOUND.set(Map.copyOf(all));
+    return before;
+  }
+
+  /** The same task for another thread, where it joins the transactions that are then still open. */
+  static Runnable handedOver(Runnable task) {
+    Map<Engine, ManagedTransaction> all = bound();
+    if (all.isEmpty()) {
+      return task;
+    }
+    return () -> {
+      Map<Engine, ManagedTransaction> open = new HashMap<>(all);
+      open.values().removeIf(transaction -> !transaction.isOpen());
+      // The commit does not wait for it, since the task may be waiting for the commit.
+      Map<Engine, ManagedTransaction> before = BOUND.get();
+      BOUND.set(open);
+      try {
+        task.run();
+      } finally {
+        BOUND.set(before);
+      }
+    };
+  }
+
+  /** It also hides this thread's own context: a callback may run inside another caller's. */
+  @Override
+  public void run(Runnable callback) {
+    Map<Engine, ManagedTransaction> before = BOUND.get();
+    Map<Engine, ManagedTransaction> calledBack = CALLED_BACK.get();
+    BOUND.set(transactions);
+    CALLED_BACK.set(transactions);
+    transactions.values().forEach(ManagedTransaction::hold);
+    try {
+      trace.run(callback);
+    } finally {
+      BOUND.set(before);
+      CALLED_BACK.set(calledBack);
+      transactions.values().forEach(ManagedTransaction::release);
+    }
+  }
+}

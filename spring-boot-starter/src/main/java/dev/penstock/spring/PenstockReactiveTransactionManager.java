@@ -1,0 +1,172 @@
+package dev.penstock.spring;
+
+import dev.penstock.api.Database;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.engine.WriteGuard;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.reactive.AbstractReactiveTransactionManager;
+import org.springframework.transaction.reactive.GenericReactiveTransaction;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import reactor.core.publisher.Mono;
+
+/**
+ * Runs {@code @Transactional} methods that return a Mono or Flux, and a {@code
+ * TransactionalOperator}, for a {@link ReactiveDatabase}. It is for applications without R2DBC.
+ * With R2DBC, use its manager, whose transactions a ReactiveDatabase joins too.
+ */
+public final class PenstockReactiveTransactionManager extends AbstractReactiveTransactionManager {
+  private final transient Database database;
+
+  /** Makes a manager for the database's ReactiveDatabase. */
+  public PenstockReactiveTransactionManager(Database database) {
+    this.database = database;
+  }
+
+  /** Asked late, so that an application whose Database is a mock still starts. */
+  private Engine engine() {
+    return Callers.of(database).engine;
+  }
+
+  /** One method's view of the transaction. If it is nested, it also stands for its savepoint. */
+  private static final class Handle {
+    private @Nullable ManagedTransaction transaction;
+    private boolean isNested;
+
+    ManagedTransaction transaction() {
+      return Objects.requireNonNull(transaction);
+    }
+  }
+
+  /** What follows it is within the transaction, as far as a Database's refusal to write goes. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
+  private static Mono<Void> step(Handle handle, Supplier<CompletableFuture<?>> work) {
+    return Mono.create(
+        sink -> {
+          AtomicBoolean cancelled = new AtomicBoolean();
+          sink.onCancel(() -> cancelled.set(true));
+          work.get()
+              .whenComplete(
+                  (value, failure) ->
+                      WriteGuard.within(
+                          handle.transaction,
+                          () -> {
+                            if (failure == null) {
+                              sink.success();
+                            } else if (!cancelled.get()) {
+                              sink.error(Objects.requireNonNull(Stage.unwrap(failure)));
+                            }
+                          }));
+        });
+  }
+
+  @Override
+  protected Object doGetTransaction(TransactionSynchronizationManager resources) {
+    Handle handle = new Handle();
+    if (resources.getResource(engine()) instanceof ManagedTransaction bound && bound.isOpen()) {
+      handle.transaction = bound;
+    }
+    return handle;
+  }
+
+  @Override
+  protected boolean isExistingTransaction(Object handle) {
+    return ((Handle) handle).transaction != null;
+  }
+
+  @Override
+  protected Mono<Void> doBegin(
+      TransactionSynchronizationManager resources,
+      Object transaction,
+      TransactionDefinition definition) {
+    Handle handle = (Handle) transaction;
+    Mono<Void> beginning;
+    if (handle.transaction != null) {
+      handle.isNested = true;
+      beginning = step(handle, () -> handle.transaction().createSavepoint(handle));
+    } else {
+      ManagedTransaction begun =
+          new ManagedTransaction(engine(), definition, definition.getTimeout());
+      handle.transaction = begun;
+      beginning =
+          step(handle, () -> begun.begin(database))
+              .doOnCancel(begun::abort)
+              .doOnSuccess(
+                  none -> {
+                    resources.unbindResourceIfPossible(engine());
+                    resources.bindResource(engine(), begun);
+                  });
+    }
+    return beginning.onErrorMap(
+        failure ->
+            new CannotCreateTransactionException(
+                "The transaction could not begin. " + failure.getMessage(), failure));
+  }
+
+  @Override
+  protected Mono<Object> doSuspend(TransactionSynchronizationManager resources, Object handle) {
+    return Mono.fromSupplier(
+        () -> {
+          ((Handle) handle).transaction = null;
+          return resources.unbindResource(engine());
+        });
+  }
+
+  @Override
+  protected Mono<Void> doResume(
+      TransactionSynchronizationManager resources, @Nullable Object handle, Object suspended) {
+    return Mono.fromRunnable(() -> resources.bindResource(engine(), suspended));
+  }
+
+  @Override
+  protected Mono<Void> doCommit(
+      TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
+    Handle handle = (Handle) status.getTransaction();
+    ManagedTransaction open = handle.transaction();
+    if (open.rollbackOnly) {
+      return doRollback(resources, status)
+          .then(
+              Mono.error(
+                  new UnexpectedRollbackException(
+                      "The work was rolled back, because a method in it failed and marked it as rollback-only.")));
+    }
+    return step(handle, () -> handle.isNested ? open.releaseSavepoint(handle) : open.commit())
+        .onErrorMap(open::explain);
+  }
+
+  @Override
+  protected Mono<Void> doRollback(
+      TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
+    Handle handle = (Handle) status.getTransaction();
+    ManagedTransaction open = handle.transaction();
+    if (handle.isNested) {
+      return open.hasSavepoint(handle) ? step(handle, () -> open.rollBackTo(handle)) : Mono.empty();
+    }
+    return step(handle, open::rollBack);
+  }
+
+  @Override
+  protected Mono<Void> doSetRollbackOnly(
+      TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
+    return Mono.fromRunnable(
+        () -> ((Handle) status.getTransaction()).transaction().rollbackOnly = true);
+  }
+
+  @Override
+  protected Mono<Void> doCleanupAfterCompletion(
+      TransactionSynchronizationManager resources, Object handle) {
+    return Mono.fromRunnable(
+        () -> {
+          if (!((Handle) handle).isNested) {
+            resources.unbindResourceIfPossible(engine());
+          }
+        });
+  }
+}

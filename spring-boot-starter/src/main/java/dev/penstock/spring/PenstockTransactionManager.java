@@ -1,0 +1,174 @@
+package dev.penstock.spring;
+
+import dev.penstock.api.Database;
+import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Stage;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.SavepointManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionUsageException;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.SmartTransactionObject;
+
+/**
+ * Runs {@code @Transactional} methods and a {@code TransactionTemplate} on a {@link Database}. Its
+ * statements then join the transaction: on the method's thread, and in the stages that depend on
+ * their futures. The commit waits for all of those.
+ */
+public final class PenstockTransactionManager extends AbstractPlatformTransactionManager {
+  private final transient Database database;
+
+  /** Makes a manager, and lets the database join its transactions. */
+  public PenstockTransactionManager(Database database) {
+    this.database = database;
+    setNestedTransactionAllowed(true);
+  }
+
+  /** Asked late, so that an application whose Database is a mock still starts. */
+  private Engine engine() {
+    return Callers.of(database).engine;
+  }
+
+  /** One method's view of the transaction. */
+  private final class Handle implements SavepointManager, SmartTransactionObject {
+    private @Nullable ManagedTransaction transaction;
+
+    /** One that had ended already, which a late callback still has. */
+    private @Nullable ManagedTransaction hidden;
+
+    ManagedTransaction transaction() {
+      return Objects.requireNonNull(transaction);
+    }
+
+    @Override
+    public boolean isRollbackOnly() {
+      return transaction != null && transaction.rollbackOnly;
+    }
+
+    @Override
+    public Object createSavepoint() {
+      Object savepoint = new Object();
+      await(() -> transaction().createSavepoint(savepoint), Handle::cannotBegin);
+      return savepoint;
+    }
+
+    @Override
+    public void rollbackToSavepoint(Object savepoint) {
+      if (!transaction().hasSavepoint(savepoint)) {
+        throw new TransactionUsageException("That savepoint is no longer part of the transaction.");
+      }
+      await(() -> transaction().rollBackTo(savepoint), transaction()::explain);
+      // The savepoint outlasts the rollback, unless the whole transaction has been given up.
+      await(
+          () -> transaction().createSavepoint(savepoint).handle((made, failure) -> true),
+          Handle::cannotBegin);
+    }
+
+    @Override
+    public void releaseSavepoint(Object savepoint) {
+      if (transaction().hasSavepoint(savepoint)) {
+        await(() -> transaction().releaseSavepoint(savepoint), transaction()::explain);
+      }
+    }
+
+    private static RuntimeException cannotBegin(Throwable failure) {
+      return new CannotCreateTransactionException(
+          "The transaction could not begin. " + failure.getMessage(), failure);
+    }
+
+    /** An interrupt gives the transaction up, but its outcome is still awaited. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
+    private void await(
+        Supplier<CompletableFuture<?>> step, Function<Throwable, RuntimeException> explanation) {
+      if (engine().needsThisThread()) {
+        throw new IllegalTransactionStateException(
+            "A blocking transaction cannot wait on a network thread. Call the method on another"
+                + " thread, or use db.transaction.");
+      }
+      CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
+      step.get()
+          .handle((value, failure) -> ended.complete(Optional.ofNullable(Stage.unwrap(failure))));
+      try {
+        ended.get();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        transaction().abort();
+      } catch (ExecutionException e) {
+        throw new AssertionError(e);
+      }
+      Optional<Throwable> failure = ended.join();
+      if (failure.isPresent()) {
+        throw explanation.apply(failure.get());
+      }
+    }
+  }
+
+  @Override
+  protected Object doGetTransaction() {
+    Handle handle = new Handle();
+    ManagedTransaction bound = Caller.bound().get(engine());
+    handle.transaction = bound != null && bound.isOpen() ? bound : null;
+    return handle;
+  }
+
+  @Override
+  protected boolean isExistingTransaction(Object handle) {
+    return ((Handle) handle).transaction != null;
+  }
+
+  @Override
+  protected void doBegin(Object transaction, TransactionDefinition definition) {
+    Handle handle = (Handle) transaction;
+    ManagedTransaction begun =
+        new ManagedTransaction(engine(), definition, determineTimeout(definition));
+    handle.transaction = begun;
+    handle.await(() -> begun.begin(database), Handle::cannotBegin);
+    handle.hidden = Caller.bind(engine(), begun);
+  }
+
+  @Override
+  protected Object doSuspend(Object handle) {
+    ((Handle) handle).transaction = null;
+    return Objects.requireNonNull(Caller.bind(engine(), null));
+  }
+
+  @Override
+  protected void doResume(@Nullable Object handle, Object suspended) {
+    Caller.bind(engine(), (ManagedTransaction) suspended);
+  }
+
+  @Override
+  protected void doCommit(DefaultTransactionStatus status) {
+    end(status, ManagedTransaction::commit);
+  }
+
+  @Override
+  protected void doRollback(DefaultTransactionStatus status) {
+    end(status, ManagedTransaction::rollBack);
+  }
+
+  /** It is unbound at once, so that statements in an after-commit callback commit by themselves. */
+  private void end(
+      DefaultTransactionStatus status, Function<ManagedTransaction, CompletableFuture<?>> ending) {
+    Handle handle = (Handle) status.getTransaction();
+    try {
+      handle.await(() -> ending.apply(handle.transaction()), handle.transaction()::explain);
+    } finally {
+      Caller.bind(engine(), handle.hidden);
+    }
+  }
+
+  @Override
+  protected void doSetRollbackOnly(DefaultTransactionStatus status) {
+    ((Handle) status.getTransaction()).transaction().rollbackOnly = true;
+  }
+}

@@ -1,0 +1,368 @@
+package dev.penstock.spring;
+
+import static dev.penstock.spring.Applications.SERVER;
+import static dev.penstock.spring.Applications.select;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
+import dev.penstock.r2dbc.PenstockConnectionFactory;
+import io.r2dbc.spi.ConnectionFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.reactivestreams.Publisher;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.dao.EmptyResultDataAccessException;
+import org.springframework.dao.IncorrectResultSizeDataAccessException;
+import org.springframework.dao.InvalidDataAccessResourceUsageException;
+import org.springframework.dao.QueryTimeoutException;
+import org.springframework.r2dbc.connection.R2dbcTransactionManager;
+import org.springframework.r2dbc.core.DatabaseClient;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Mono;
+
+/** A read here would outlast the test's timeout if it were not stopped. */
+@Timeout(60)
+class ReactiveDatabaseTest {
+  private static final String ENDLESS = "select generate_series(1, 100000000000)";
+  private static final String ASLEEP = "select pg_sleep(600)::text";
+
+  record Entry(int n) {}
+
+  enum Manager {
+    R2DBC,
+    PENSTOCK
+  }
+
+  private final Database other = Penstock.connect(SERVER.url());
+  private final Database db =
+      Penstock.builder().url(SERVER.url()).maxConnections(2).setting("timezone", "UTC").build();
+  private final ReactiveDatabase client = ReactiveDatabase.of(db);
+  private final ConnectionFactory factory = PenstockConnectionFactory.of(db);
+
+  @BeforeEach
+  void createTable() {
+    SpringTransactions.guard(db);
+    other.script("drop table if exists entry; create table entry (n int unique)").join();
+  }
+
+  @AfterEach
+  void close() {
+    await().until(() -> db.stats().used() == 0);
+    db.close();
+    other.close();
+  }
+
+  private TransactionalOperator transaction(Manager kind, int propagation) {
+    return TransactionalOperator.create(
+        kind == Manager.R2DBC
+            ? new R2dbcTransactionManager(factory)
+            : new PenstockReactiveTransactionManager(db),
+        new DefaultTransactionDefinition(propagation));
+  }
+
+  private TransactionalOperator transaction(Manager kind) {
+    return transaction(kind, TransactionDefinition.PROPAGATION_REQUIRED);
+  }
+
+  private Mono<Long> add(int n) {
+    return client.sql("insert into entry values ($1)", n).count();
+  }
+
+  private List<Integer> stored() {
+    return other.sql("select n from entry order by n").list(Integer.class).join();
+  }
+
+  private void awaitSleepers(long count) {
+    await()
+        .pollInterval(Duration.ofMillis(10))
+        .until(
+            () ->
+                other
+                        .sql("select from pg_stat_activity where wait_event = 'PgSleep'")
+                        .count()
+                        .join()
+                    == count);
+  }
+
+  private static <T> Mono<T> fail() {
+    return Mono.error(new ArithmeticException());
+  }
+
+  @Test
+  void nothingRunsUntilItIsSubscribedTo() {
+    Mono<Long> unused = add(1);
+    Mono<Long> twice = client.sql("insert into entry select count(*) + 10 from entry").count();
+
+    assertThat(twice.then(twice).block()).isOne();
+    assertThat(stored()).containsExactly(10, 11);
+    assertThat(unused.block()).isOne();
+  }
+
+  @Test
+  void resultsAndFailuresHaveSpringsShapes() {
+    assertThat(client.sql("select null::int").one(Integer.class).blockOptional()).isEmpty();
+    assertThat(client.sql("table entry").optional(Entry.class).blockOptional()).isEmpty();
+    assertThat(client.batch("insert into entry values ($1)", List.of(1, 2)).block())
+        .containsExactly(1L, 1L);
+    assertThat(
+            client
+                .sql("table entry")
+                .all(row -> row.get("n", Integer.class))
+                .limitRate(1)
+                .collectList()
+                .block())
+        .containsExactly(1, 2);
+    Map.<Publisher<?>, Class<?>>of(
+            add(1), DuplicateKeyException.class,
+            client.sql("select where false").one(row -> 1), EmptyResultDataAccessException.class,
+            client.sql("table entry").one(Entry.class),
+                IncorrectResultSizeDataAccessException.class,
+            client.sql("table missing").all(Entry.class),
+                InvalidDataAccessResourceUsageException.class,
+            client.sql("update entry set n = n returning null::int").all(Integer.class),
+                DataIntegrityViolationException.class,
+            client.sql(ASLEEP).timeout(Duration.ofMillis(20)).count(), QueryTimeoutException.class)
+        .forEach(
+            (work, type) ->
+                assertThatThrownBy(Flux.from(work)::blockLast)
+                    .as(type.getName())
+                    .isInstanceOf(type));
+  }
+
+  @Test
+  void blockingOnANetworkThreadThrows() {
+    Flux<Long> blocking = client.sql("select 1").all(Integer.class).map(n -> add(n).block());
+
+    assertThatThrownBy(blocking::blockLast)
+        .hasMessageContaining("not supported in thread penstock-net");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void settingsComeFromTheContext(Manager kind) {
+    String sql = "select concat(current_setting('app.tenant', true))";
+    Flux<String> seen =
+        Flux.concat(
+            client.sql(sql).one(String.class),
+            client.sql(sql).all(String.class),
+            client.with("app.tenant", "own").sql(sql).one(String.class),
+            DatabaseClient.create(factory).sql(sql).mapValue(String.class).one());
+    Flux<String> thenNone =
+        seen.contextWrite(ReactiveDatabase.setting("app.tenant", "acme")).concatWith(seen);
+
+    for (Flux<String> each : List.of(thenNone, transaction(kind).transactional(thenNone))) {
+      assertThat(each.collectList().block())
+          .containsExactly("acme", "acme", "own", "acme", "", "", "own", "");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void workJoinsTheTransactionOnAnyThread(Manager kind) {
+    Mono<Long> work =
+        add(0)
+            .then(Mono.delay(Duration.ofMillis(1)))
+            .then(client.copyIn("entry", Entry.class, Flux.range(1, 15_000).map(Entry::new)))
+            .then(
+                client.copyIn(
+                    "entry",
+                    Entry.class,
+                    client.sql("select -n as n from entry where n > 0").all(Entry.class)));
+
+    assertThatThrownBy(transaction(kind).transactional(work.then(fail()))::block)
+        .isInstanceOf(ArithmeticException.class);
+    assertThat(stored()).isEmpty();
+
+    assertThat(transaction(kind).transactional(work).block()).isEqualTo(15_000);
+    assertThat(stored()).hasSize(30_001);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void propagationIsHonoured(Manager kind) {
+    Mono<Long> nested =
+        transaction(kind, TransactionDefinition.PROPAGATION_NESTED)
+            .transactional(add(2).then(add(1)));
+    transaction(kind)
+        .transactional(
+            add(1).then(nested.onErrorComplete(DuplicateKeyException.class)).then(add(3)))
+        .block();
+
+    Mono<Long> apart =
+        add(4)
+            .then(
+                transaction(kind, TransactionDefinition.PROPAGATION_REQUIRES_NEW)
+                    .transactional(add(5)))
+            .then(
+                transaction(kind, TransactionDefinition.PROPAGATION_NOT_SUPPORTED)
+                    .transactional(add(6)))
+            .then(add(7));
+    transaction(kind)
+        .transactional(apart.then(fail()))
+        .onErrorComplete(ArithmeticException.class)
+        .block();
+
+    assertThat(stored()).containsExactly(1, 3, 5, 6);
+  }
+
+  @Test
+  void aParticipantsFailureDoomsTheTransaction() {
+    TransactionalOperator operator = transaction(Manager.PENSTOCK);
+    Mono<Long> work = add(1).then(operator.transactional(fail()).onErrorComplete()).thenReturn(1L);
+
+    assertThatThrownBy(operator.transactional(work)::block)
+        .isInstanceOf(UnexpectedRollbackException.class);
+    assertThat(stored()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCopyWhoseSourceFailsMidwayCannotCommit(Manager kind) {
+    Mono<Long> copy =
+        client.copyIn(
+            "entry", Entry.class, Flux.range(1, 25_000).map(Entry::new).concatWith(fail()));
+
+    assertThatThrownBy(copy::block).isInstanceOf(DataAccessException.class);
+    assertThatThrownBy(transaction(kind).transactional(copy.onErrorReturn(0L))::block)
+        .hasMessageContaining("rolled back");
+    assertThat(stored()).isEmpty();
+  }
+
+  @Test
+  void aCancelledCopyEndsWithNothingStored() {
+    Flux<Entry> stalled = Flux.just(new Entry(1)).concatWith(Flux.never());
+    Disposable copy = client.copyIn("entry", Entry.class, stalled).subscribe();
+    await().until(() -> other.sql("table pg_stat_progress_copy").count().join() == 1);
+
+    copy.dispose();
+
+    await().until(() -> db.stats().used() == 0);
+    assertThat(stored()).isEmpty();
+  }
+
+  @Test
+  void aWriteIsRefusedInTheTransactionOfAnotherPool() {
+    var foreign = TransactionalOperator.create(new PenstockReactiveTransactionManager(other));
+
+    assertThatThrownBy(foreign.transactional(add(1))::block).hasMessageContaining("does not join");
+    assertThat(foreign.transactional(client.sql("select 1").one(Integer.class)).block()).isOne();
+  }
+
+  @Test
+  void cancellingStopsARead() {
+    assertThat(client.sql(ENDLESS).all(Long.class).next().block()).isOne();
+    await().until(() -> db.stats().used() == 0);
+
+    for (Publisher<String> read :
+        List.of(client.sql(ASLEEP).all(String.class), client.sql(ASLEEP).one(String.class))) {
+      Disposable subscription = Flux.from(read).subscribe();
+      awaitSleepers(1);
+      subscription.dispose();
+      awaitSleepers(0);
+    }
+  }
+
+  @Test
+  void takingOneRowUndoesNoWrite() {
+    other
+        .script(
+            """
+            create or replace function slow_add(int) returns int language sql
+              as 'select pg_sleep(0.005); insert into entry values ($1) returning n'
+            """)
+        .join();
+    String insert = "insert into entry select generate_series(1, 10000) returning n";
+    String select = "select slow_add(-n), repeat('x', 10000) from generate_series(1, 100) n";
+
+    assertThat(client.sql(insert).all(Integer.class).next().block()).isOne();
+    assertThat(stored()).hasSize(10_000);
+    assertThat(client.sql(select).all(row -> row.get(0, Integer.class)).next().block())
+        .isEqualTo(-1);
+    await().until(() -> stored().size() == 10_100);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void cancellingSpoilsNoTransactionThatGoesOn(Manager kind) {
+    Mono<Long> work =
+        add(1)
+            .then(client.sql(ENDLESS).all(Long.class).next())
+            .then(
+                client
+                    .sql("select pg_sleep(0.3)")
+                    .count()
+                    .timeout(Duration.ofMillis(10), Mono.empty()))
+            .then(
+                client
+                    .sql("select pg_sleep(0.1)::text")
+                    .all(String.class)
+                    .take(Duration.ofMillis(1))
+                    .then())
+            .then(add(2));
+
+    transaction(kind).transactional(work).block();
+
+    assertThat(stored()).containsExactly(1, 2);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aClientThatHangsUpFreesTheServer(Manager kind) {
+    for (Publisher<String> read :
+        List.of(client.sql(ASLEEP).all(String.class), client.sql(ASLEEP).one(String.class))) {
+      Disposable request =
+          transaction(kind)
+              .transactional(add(1).thenMany(read))
+              .contextWrite(ReactiveDatabase.setting("app.tenant", "acme"))
+              .subscribe();
+      awaitSleepers(1);
+      request.dispose();
+      awaitSleepers(0);
+    }
+    assertThat(stored()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theDatabaseStillRefusesToWriteAfterAChangeOfThread(Manager kind) {
+    Mono<Long> write = Mono.fromFuture(() -> db.sql("insert into entry values (1)").count());
+    Mono<Long> delayed = add(0).then(Mono.delay(Duration.ofMillis(1))).then(write);
+    Mono<Long> foreignThread =
+        Mono.fromFuture(
+                () -> new CompletableFuture<>().completeOnTimeout(1, 20, TimeUnit.MILLISECONDS))
+            .then(write);
+
+    assertThatThrownBy(transaction(kind).transactional(delayed)::block)
+        .hasMessageContaining("does not join");
+    assertThatThrownBy(transaction(kind).transactional(write)::block)
+        .hasMessageContaining("does not join");
+    Hooks.enableAutomaticContextPropagation();
+    try {
+      assertThatThrownBy(transaction(kind).transactional(foreignThread)::block)
+          .hasMessageContaining("does not join");
+      assertThat(transaction(kind).transactional(add(2)).then(write).block()).isOne();
+    } finally {
+      Hooks.disableAutomaticContextPropagation();
+    }
+  }
+}

@@ -1,0 +1,413 @@
+package dev.penstock.spring;
+
+import static dev.penstock.spring.Applications.SERVER;
+import static dev.penstock.spring.Applications.select;
+import static dev.penstock.spring.Applications.with;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.penstock.api.Database;
+import dev.penstock.error.PenstockException;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.assertj.core.api.ThrowingConsumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
+import org.springframework.boot.persistence.autoconfigure.PersistenceExceptionTranslationAutoConfiguration;
+import org.springframework.boot.r2dbc.autoconfigure.R2dbcTransactionManagerAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.dao.QueryTimeoutException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.r2dbc.connection.R2dbcTransactionManager;
+import org.springframework.stereotype.Repository;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.TransactionTimedOutException;
+import org.springframework.transaction.TransactionUsageException;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Mono;
+
+/** The starter's Database in the transactions of its own manager. */
+@Timeout(60)
+class TransactionManagerTest {
+  record Entry(int n) {}
+
+  @Repository
+  static class Entries {
+    private final Database db;
+
+    Entries(Database db) {
+      this.db = db;
+    }
+
+    public long add(int n) {
+      return db.sql("insert into entry values ($1)", n).count().join();
+    }
+
+    public CompletableFuture<Long> addLater(int n) {
+      return db.sql("insert into entry select $1 from pg_sleep(0.05)", n).count();
+    }
+
+    @Transactional
+    public CompletableFuture<Long> addBoth(int first, int second) {
+      return addLater(first).thenCompose(count -> addLater(second));
+    }
+  }
+
+  private final ApplicationContextRunner application =
+      with(
+              TransactionAutoConfiguration.class,
+              PersistenceExceptionTranslationAutoConfiguration.class)
+          .withBean(Entries.class);
+
+  private Database db;
+  private Entries entries;
+  private TransactionTemplate template;
+
+  private void expect(String stored, Runnable test) {
+    expect(application, stored, context -> test.run());
+  }
+
+  private void expect(
+      ApplicationContextRunner runner, String stored, ThrowingConsumer<ApplicationContext> test) {
+    runner.run(
+        context -> {
+          db = context.getBean(Database.class);
+          entries = context.getBean(Entries.class);
+          template = context.getBean(TransactionTemplate.class);
+          db.script("drop table if exists entry; create table entry (n int unique)").join();
+          test.accept(context);
+          assertThat(select(context, "array(select n from entry order by n)")).isEqualTo(stored);
+          await().until(() -> db.stats().used() == 0);
+        });
+  }
+
+  private TransactionTemplate template(Consumer<TransactionTemplate> options) {
+    TransactionTemplate other = new TransactionTemplate(template.getTransactionManager());
+    options.accept(other);
+    return other;
+  }
+
+  private void in(int propagation, Consumer<TransactionStatus> body) {
+    template(other -> other.setPropagationBehavior(propagation)).executeWithoutResult(body);
+  }
+
+  private void rolledBack(Runnable body) {
+    template.executeWithoutResult(
+        status -> {
+          body.run();
+          status.setRollbackOnly();
+        });
+  }
+
+  private String show(String setting) {
+    return db.sql("select current_setting($1)", setting).one(String.class).join();
+  }
+
+  @Test
+  void everyKindOfWorkJoinsAndARollbackUndoesIt() {
+    expect(
+        "{}",
+        () -> {
+          var madeBefore =
+              db.with("app.n", 2).sql("insert into entry select current_setting('app.n')::int");
+          rolledBack(
+              () -> {
+                entries.add(1);
+                madeBefore.count().join();
+                db.batch("insert into entry values ($1)", List.of(3, 4)).join();
+                db.script("insert into entry values (5)").join();
+                db.copyIn("entry", Entry.class, List.of(new Entry(6))).join();
+                db.atomically(db.sql("insert into entry values (7)")).join();
+                db.atomically(tx -> tx.sql("insert into entry values (8)").count()).join();
+                db.transaction(tx -> tx.sql("insert into entry values (9)").count()).join();
+                db.transactionBlocking(
+                    tx -> tx.sql("insert into entry values (10)").count().join());
+                entries.addLater(11).thenCompose(count -> entries.addLater(12)).join();
+                entries.addLater(13).thenApplyAsync(count -> entries.add(14)).join();
+                var reactive = ReactiveDatabase.of(db).sql("insert into entry values (15)");
+                Mono.delay(Duration.ofMillis(1)).then(reactive.count()).block();
+
+                assertThat(db.sql("table entry").stream(Integer.class)).hasSize(15);
+                assertThat(db.copyOut("copy entry to stdout", new ByteArrayOutputStream()).join())
+                    .isEqualTo(15);
+              });
+        });
+  }
+
+  @Test
+  void theCommitWaitsForAChainThatTheMethodReturns() {
+    DatabaseCustomizer elsewhere = builder -> builder.executor(ForkJoinPool.commonPool());
+    for (var runner :
+        List.of(application, application.withBean(DatabaseCustomizer.class, () -> elsewhere))) {
+      expect(
+          runner,
+          "{1,2}",
+          context -> {
+            assertThat(entries.addBoth(1, 2)).isCompletedWithValue(1L);
+            assertThatThrownBy(() -> entries.addBoth(3, 1))
+                .isInstanceOf(UnexpectedRollbackException.class)
+                .hasMessageContaining("NESTED");
+          });
+    }
+  }
+
+  @Test
+  void aStepThatFollowsTheRollbackIsRefused() {
+    expect(
+        "{}",
+        () -> {
+          CompletableFuture<Long> chain =
+              template.execute(
+                  status -> {
+                    status.setRollbackOnly();
+                    return entries.addLater(1).thenCompose(count -> entries.addLater(2));
+                  });
+          assertThatThrownBy(chain::join).hasMessageContaining("has ended");
+        });
+  }
+
+  @Test
+  void propagationSuspendsAndResumes() {
+    expect(
+        "{2,3}",
+        () ->
+            rolledBack(
+                () -> {
+                  entries.add(1);
+                  in(TransactionDefinition.PROPAGATION_REQUIRES_NEW, status -> entries.add(2));
+                  in(TransactionDefinition.PROPAGATION_NOT_SUPPORTED, status -> entries.add(3));
+                  in(TransactionDefinition.PROPAGATION_MANDATORY, status -> entries.add(4));
+                  assertThatThrownBy(
+                          () -> in(TransactionDefinition.PROPAGATION_NEVER, status -> {}))
+                      .isInstanceOf(IllegalTransactionStateException.class);
+                }));
+  }
+
+  @Test
+  void aParticipantsFailureDoomsTheTransactionUnlessItIsNested() {
+    Consumer<TransactionStatus> failing =
+        status -> {
+          entries.add(2);
+          entries.add(1);
+        };
+    IntConsumer outer =
+        propagation ->
+            template.executeWithoutResult(
+                status -> {
+                  entries.add(1);
+                  assertThatThrownBy(() -> in(propagation, failing))
+                      .isInstanceOf(DuplicateKeyException.class);
+                });
+    expect(
+        "{1}",
+        () -> {
+          assertThatThrownBy(() -> outer.accept(TransactionDefinition.PROPAGATION_REQUIRED))
+              .isInstanceOf(UnexpectedRollbackException.class);
+          outer.accept(TransactionDefinition.PROPAGATION_NESTED);
+        });
+  }
+
+  @Test
+  void aSavepointOutlastsARollbackToIt() {
+    expect(
+        "{1,4,5}",
+        () ->
+            template.executeWithoutResult(
+                status -> {
+                  entries.add(1);
+                  Object first = status.createSavepoint();
+                  entries.add(2);
+                  Object second = status.createSavepoint();
+                  status.rollbackToSavepoint(first);
+                  assertThatThrownBy(() -> status.rollbackToSavepoint(second))
+                      .isInstanceOf(TransactionUsageException.class);
+                  entries.add(3);
+                  status.rollbackToSavepoint(first);
+                  entries.add(4);
+                  status.createSavepoint();
+                  entries.add(5);
+                }));
+  }
+
+  @Test
+  void isolationAndReadOnlyReachTheServer() {
+    expect(
+        "{}",
+        () ->
+            template(
+                    other -> {
+                      other.setIsolationLevel(TransactionDefinition.ISOLATION_SERIALIZABLE);
+                      other.setReadOnly(true);
+                    })
+                .executeWithoutResult(
+                    status -> {
+                      assertThat(show("transaction_isolation")).isEqualTo("serializable");
+                      assertThat(show("transaction_read_only")).isEqualTo("on");
+                    }));
+  }
+
+  @Test
+  void aTimeoutStopsTheStatementAndTheCommit() {
+    expect(
+        "{}",
+        () ->
+            assertThatThrownBy(
+                    () ->
+                        template(other -> other.setTimeout(1))
+                            .executeWithoutResult(
+                                status -> {
+                                  entries.add(1);
+                                  assertThatThrownBy(db.sql("select pg_sleep(600)").count()::join)
+                                      .hasCauseInstanceOf(PenstockException.class);
+                                  assertThatThrownBy(() -> entries.add(2))
+                                      .isInstanceOf(QueryTimeoutException.class);
+                                }))
+                .isInstanceOf(TransactionTimedOutException.class));
+  }
+
+  @Test
+  void aFailureOfTheCommitItselfIsTranslated() {
+    expect(
+        "{}",
+        () -> {
+          db.script(
+                  "alter table entry add unique (n) initially deferred, drop constraint entry_n_key")
+              .join();
+          assertThatThrownBy(() -> template.execute(status -> entries.add(1) + entries.add(1)))
+              .isInstanceOf(DuplicateKeyException.class);
+        });
+  }
+
+  @Test
+  void anInterruptGivesTheTransactionUp() {
+    expect(
+        "{}",
+        () -> {
+          assertThatThrownBy(
+                  () ->
+                      template.executeWithoutResult(
+                          status -> {
+                            entries.add(1);
+                            db.sql("select pg_sleep(600)").count();
+                            Thread.currentThread().interrupt();
+                          }))
+              .isInstanceOf(TransactionException.class);
+          assertThat(Thread.interrupted()).isTrue();
+        });
+  }
+
+  @Test
+  void callbacksJoinBeforeTheCommitAndNotAfterIt() {
+    expect(
+        "{1,2,3}",
+        () ->
+            template.executeWithoutResult(
+                status ->
+                    TransactionSynchronizationManager.registerSynchronization(
+                        new TransactionSynchronization() {
+                          @Override
+                          public void beforeCommit(boolean readOnly) {
+                            entries.add(1);
+                          }
+
+                          @Override
+                          public void afterCommit() {
+                            entries.add(2);
+                            template.execute(inner -> entries.add(3));
+                            rolledBack(() -> entries.add(4));
+                          }
+                        })));
+  }
+
+  @Test
+  void aMonoThatOutlastsABlockingTransactionIsRefused() {
+    expect(
+        "{}",
+        () -> {
+          Mono<Long> late =
+              template.execute(
+                  status -> ReactiveDatabase.of(db).sql("insert into entry values (1)").count());
+          assertThatThrownBy(late::block).hasMessageContaining("reactive transaction manager");
+        });
+  }
+
+  @Test
+  void aRepositorysFailuresAreSprings() {
+    expect(
+        "{1}",
+        () -> {
+          entries.add(1);
+          assertThatThrownBy(() -> entries.add(1))
+              .isInstanceOf(DuplicateKeyException.class)
+              .hasCauseInstanceOf(PenstockException.class);
+          assertThatThrownBy(entries.addLater(1)::join)
+              .hasCauseInstanceOf(DuplicateKeyException.class);
+        });
+  }
+
+  @Test
+  void anotherDatabaseRefusesToWriteInIt() {
+    expect(
+        application.withPropertyValues("penstock.databases.other.url=" + SERVER.url()),
+        "{}",
+        context -> {
+          var insert =
+              context.getBean("otherDatabase", Database.class).sql("insert into entry values (2)");
+          rolledBack(
+              () -> {
+                assertThatThrownBy(insert.count()::join).hasMessageContaining("does not join");
+                assertThatThrownBy(entries.addLater(1).thenCompose(count -> insert.count())::join)
+                    .hasMessageContaining("does not join");
+              });
+        });
+  }
+
+  @Test
+  void itDisplacesNoOtherManager() {
+    application
+        .withConfiguration(
+            AutoConfigurations.of(
+                DataSourceAutoConfiguration.class,
+                DataSourceTransactionManagerAutoConfiguration.class))
+        .withPropertyValues(
+            "spring.datasource.url=" + SERVER.jdbcUrl(),
+            "spring.datasource.username=" + SERVER.user(),
+            "spring.datasource.password=" + SERVER.password(),
+            "spring.datasource.type=org.postgresql.ds.PGSimpleDataSource")
+        .run(
+            context -> {
+              assertThat(context.getBean(TransactionManager.class))
+                  .isInstanceOf(DataSourceTransactionManager.class);
+              assertThat(context.getBean(TransactionTemplate.class).getTransactionManager())
+                  .isInstanceOf(DataSourceTransactionManager.class);
+              assertThatThrownBy(() -> context.getBean(Entries.class).addBoth(1, 2).join())
+                  .hasMessageContaining("does not join");
+            });
+    application
+        .withConfiguration(AutoConfigurations.of(R2dbcTransactionManagerAutoConfiguration.class))
+        .run(
+            context ->
+                assertThat(context.getBean(TransactionManager.class))
+                    .isInstanceOf(R2dbcTransactionManager.class));
+  }
+}

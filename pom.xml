@@ -16,6 +16,7 @@
     <module>driver/testkit</module>
     <module>driver/core</module>
     <module>driver/r2dbc</module>
+    <module>driver/changes</module>
     <module>driver/pgadba</module>
     <module>driver/benchmarks</module>
     <module>spring-boot-starter</module>
@@ -46,6 +47,11 @@
       <dependency>
         <groupId>dev.penstock</groupId>
         <artifactId>penstock-adba</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.penstock</groupId>
+        <artifactId>penstock-changes</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,6 +22,11 @@
       </dependency>
       <dependency>
         <groupId>dev.penstock</groupId>
+        <artifactId>penstock-changes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.penstock</groupId>
         <artifactId>penstock-driver</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -24,18 +24,23 @@ module dev.penstock.driver {
   exports dev.penstock.internal.database to
       dev.penstock.spring;
   exports dev.penstock.internal.engine to
+      dev.penstock.changes,
       dev.penstock.r2dbc,
       dev.penstock.spring;
   exports dev.penstock.internal.common to
+      dev.penstock.changes,
       dev.penstock.r2dbc,
       dev.penstock.spring;
   exports dev.penstock.internal.mapping to
+      dev.penstock.changes,
       dev.penstock.r2dbc,
       org.postgresql.adba;
   exports dev.penstock.internal.sql to
+      dev.penstock.changes,
       dev.penstock.r2dbc,
       dev.penstock.spring;
   exports dev.penstock.internal.settings to
+      dev.penstock.changes,
       dev.penstock.r2dbc;
 
   provides jdk.incubator.sql2.DataSourceFactory with

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /** A module that users get, as this build has left it. */
 enum Artifact {
   ADBA("driver/adba", "penstock-adba"),
+  CHANGES("driver/changes", "penstock-changes"),
   DRIVER("driver/core", "penstock-driver"),
   PGADBA("driver/pgadba", "penstock-pgadba"),
   R2DBC("driver/r2dbc", "penstock-r2dbc"),

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a user's build gets, and what it does not. */
 class ContentsIT {
-  private static final String PENSTOCK = "penstock-(adba|driver|pgadba|r2dbc)";
+  private static final String PENSTOCK = "penstock-(adba|changes|driver|pgadba|r2dbc)";
   private static final String SCRAM = "scram-(client|common)|saslprep|stringprep";
   private static final String R2DBC = "r2dbc-spi|reactive-streams";
 

@@ -33,7 +33,7 @@ class LaunchIT {
 
   /** The other fronts must resolve beside the driver: no split package, no missing module. */
   @ParameterizedTest
-  @EnumSource(names = {"DRIVER", "PGADBA", "R2DBC"})
+  @EnumSource(names = {"CHANGES", "DRIVER", "PGADBA", "R2DBC"})
   void onTheModulePath(Artifact artifact) throws IOException {
     Jvm.compile("-p", jars(artifact), "-d", classes.toString(), MODULE_INFO, MAIN);
 

@@ -80,6 +80,13 @@ public interface Database extends SqlClient, AutoCloseable {
     Builder password(Supplier<String> passwords);
 
     /**
+     * Asked for a bearer token at each login by OAuth, which PostgreSQL 18 offers. It may block,
+     * and run on any thread. The token is sent only over TLS or a Unix socket, and never as a
+     * password.
+     */
+    Builder oauthToken(Supplier<String> tokens);
+
+    /**
      * Stands in for the certificate files. TLS is then required and the host's name is verified,
      * unless {@code sslmode} says otherwise.
      */

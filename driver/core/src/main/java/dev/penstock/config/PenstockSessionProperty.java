@@ -59,6 +59,12 @@ public enum PenstockSessionProperty implements SessionProperty {
   /** From 0 to 10. It has no effect, as the driver asks the server for money's decimal places. */
   MONEY_SCALE(Integer.class, 2),
 
+  /**
+   * A Supplier of String that is asked for a bearer token at each login by OAuth. It runs off the
+   * network threads, and may block. Sensitive.
+   */
+  OAUTH_TOKEN_SUPPLIER(Supplier.class, null),
+
   /** What hears each statement start and end, for metrics and traces. */
   OBSERVER(StatementObserver.class, null),
 
@@ -135,6 +141,6 @@ public enum PenstockSessionProperty implements SessionProperty {
 
   @Override
   public boolean isSensitive() {
-    return this == CONNECTION_OPTIONS || this == ENVIRONMENT || this == PASSWORD_SUPPLIER;
+    return this == CONNECTION_OPTIONS || this == ENVIRONMENT || range == Supplier.class;
   }
 }

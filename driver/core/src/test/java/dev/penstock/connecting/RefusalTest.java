@@ -55,7 +55,7 @@ class RefusalTest {
           sslnegotiation=direct | needs sslmode=require
           sslrootcert=system sslmode=verify-ca | needs sslmode=verify-full
           jdbc:postgresql://h/?ssl=true&sslmode=prefer | ssl asks for TLS, but sslmode does not
-          require_auth=gss | gss, sspi and oauth are not supported
+          require_auth=gss | gss and sspi are not supported
           require_auth=md5,!none | before every method or before none
           require_auth=md5,md5 | lists md5 twice
           user= sslmode=require | has a key without a value

@@ -14,9 +14,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocsTest {
   private static final Path ROOT = Path.of("../..");
 
-  /** The modules that these pages describe run their examples. */
-  private static final Set<String> OF_OTHER_MODULES =
-      Set.of("r2dbc.md", "spring.md", "migrating.md");
+  /** The tests of what these pages describe run their examples. */
+  private static final Set<String> RUN_ELSEWHERE =
+      Set.of("changes.md", "oauth.md", "r2dbc.md", "spring.md", "migrating.md");
 
   static List<Path> pagesWithExamples() throws IOException {
     var pages = new ArrayList<>(List.of(ROOT.resolve("README.md")));
@@ -24,7 +24,7 @@ class DocsTest {
       for (Path file : docs.sorted().toList()) {
         String name = file.getFileName().toString();
         if (name.endsWith(".md")
-            && !OF_OTHER_MODULES.contains(name)
+            && !RUN_ELSEWHERE.contains(name)
             && new DocPage(file).hasExamples()) {
           pages.add(file);
         }

@@ -39,7 +39,9 @@ final class Cluster {
 
   void initialize(ServerOptions options) throws IOException {
     folder.binaries =
-        options.pgvector ? PostgresBinaries.withPgvector() : PostgresBinaries.locate();
+        options.pgvector
+            ? PostgresBinaries.withPgvector()
+            : options.oauth ? PostgresBinaries.embedded() : PostgresBinaries.locate();
     copy(Template.data(folder.binaries));
     for (var file : options.files.entrySet()) {
       ServerFolder.writePrivately(data(file.getKey()), file.getValue());
@@ -47,6 +49,9 @@ final class Cluster {
     if (options.moneyLocales) {
       MoneyLocale.compileAll(folder.resolve("locales"));
       folder.setVariable("LOCPATH", folder.resolve("locales").toString());
+    }
+    if (options.oauth) {
+      configure(Map.of("oauth_validator_libraries", OAuthValidator.build().toString()));
     }
     offerUnixSocket(options.unixSocket);
     configure(options.settings);

@@ -18,6 +18,7 @@ public final class ServerOptions {
   boolean unixSocket;
   boolean moneyLocales;
   boolean pgvector;
+  boolean oauth;
 
   public ServerOptions() {}
 
@@ -60,6 +61,16 @@ public final class ServerOptions {
   public ServerOptions pgvector() {
     pgvector = true;
     return this;
+  }
+
+  /**
+   * Makes a role log in by OAuth, with the token {@code "valid." + role}. The server is then the
+   * embedded PostgreSQL.
+   */
+  public ServerOptions oauth(String role) {
+    oauth = true;
+    String method = " oauth issuer=https://issuer.test scope=database delegate_ident_mapping=1";
+    return hba("host all " + role + " all" + method, "local all " + role + method);
   }
 
   /** Also listens on {@code ::1}. */

@@ -3,6 +3,7 @@ package dev.penstock.testkit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,13 @@ final class Tools {
   /** The folder that holds the extension's {@code lib} and {@code share}. */
   static Path pgvector() throws IOException {
     return Path.of(ask("pgvector", "echo \"$PGVECTOR\""));
+  }
+
+  /** Runs the C compiler, which comes with the tool libpq. */
+  static void compile(String... arguments) throws IOException {
+    var words = new ArrayList<>(List.of("./" + HELPER, "libpq", "--", "cc"));
+    words.addAll(List.of(arguments));
+    Command.run(project(), words);
   }
 
   private static synchronized String ask(String tool, String question) throws IOException {

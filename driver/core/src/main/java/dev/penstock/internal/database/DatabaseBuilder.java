@@ -68,6 +68,11 @@ public final class DatabaseBuilder implements Database.Builder {
   }
 
   @Override
+  public Database.Builder oauthToken(Supplier<String> tokens) {
+    return property(PenstockSessionProperty.OAUTH_TOKEN_SUPPLIER, tokens);
+  }
+
+  @Override
   public Database.Builder sslContext(SSLContext context) {
     return property(PenstockSessionProperty.SSL_CONTEXT, context);
   }

@@ -103,6 +103,11 @@ public final class Call extends Resumable {
     return new Call(sql, Form.SCRIPT, sink);
   }
 
+  /** A command on a replication connection. See {@link Form#REPLICATION}. */
+  public static Call replication(String command, Sink sink) {
+    return new Call(Sql.of(command), Form.REPLICATION, sink);
+  }
+
   /** One statement for each of at least one set of parameters, all or nothing. */
   public static Call batch(
       Sql sql, int size, IntFunction<Parameters> elements, long bytes, Sink sink) {

@@ -184,6 +184,15 @@ public final class Engine implements Stage.Owner {
 
   /** A lease on a new connection beyond the pool's, which is closed when the lease ends. */
   public Lease leaseBeyondPool() {
+    return leaseBeyondPool(settings().connection());
+  }
+
+  /** The same on the primary, with more parameters in the startup message. */
+  public Lease leaseOnPrimary(Map<String, String> startup) {
+    return leaseBeyondPool(settings().connection().onPrimary(startup));
+  }
+
+  private Lease leaseBeyondPool(ConnectionSettings login) {
     Pool own =
         new Pool(
             new PoolLimits(1, "", 0, 0, Duration.ZERO, Duration.ZERO),
@@ -192,8 +201,7 @@ public final class Engine implements Stage.Owner {
     return new Lease(
         this,
         new Mailbox(Mailbox.CALLER),
-        lease ->
-            new Loan(lease, own, settings().connection(), Use.SESSION, true, Durations.FOREVER));
+        lease -> new Loan(lease, own, login, Use.SESSION, true, Durations.FOREVER));
   }
 
   /**

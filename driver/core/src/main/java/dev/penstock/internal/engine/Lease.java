@@ -268,6 +268,13 @@ public final class Lease extends Resumable implements Executor {
     behindBarrier |= inFlight > 0;
   }
 
+  /** Writes into the COPY that a {@link Call#replication} has started, unless that has ended. */
+  public void sendCopyData(byte[] data) {
+    if (state == State.HELD && inFlight > 0) {
+      connection().sendCopyData(data);
+    }
+  }
+
   /** Whether a call would be sent at once. If not, {@link Listener#onProgress} will follow. */
   public boolean hasRoom() {
     return state == State.HELD && due.isEmpty() && takesMore();

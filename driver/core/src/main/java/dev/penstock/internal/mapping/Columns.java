@@ -32,7 +32,8 @@ public final class Columns {
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byFoldedName = new HashMap<>();
 
-  Columns(ResultColumn[] columns) {
+  /** It keeps the array. */
+  public Columns(ResultColumn[] columns) {
     this.columns = columns;
     this.formats = new byte[2 * columns.length];
     for (int i = 0; i < columns.length; i++) {

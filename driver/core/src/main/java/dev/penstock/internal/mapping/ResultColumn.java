@@ -36,6 +36,11 @@ public final class ResultColumn {
     return resolved.equals(type) ? this : new ResultColumn(name, resolved, modifier, binary);
   }
 
+  /** A column of the same type whose values come as text. */
+  public ResultColumn asText(String label, int typeModifier) {
+    return new ResultColumn(label, type, typeModifier, false);
+  }
+
   ResultColumn inBestFormat() {
     return binary == type.prefersBinary
         ? this

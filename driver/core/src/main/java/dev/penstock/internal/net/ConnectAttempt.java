@@ -2,6 +2,7 @@ package dev.penstock.internal.net;
 
 import dev.penstock.internal.protocol.Backend;
 import dev.penstock.internal.protocol.auth.Login;
+import dev.penstock.internal.protocol.auth.OAuthBearer;
 import dev.penstock.internal.protocol.auth.ScramKeys;
 import dev.penstock.internal.wire.Frontend;
 import dev.penstock.internal.wire.MessageReader;
@@ -10,6 +11,7 @@ import dev.penstock.internal.wire.WireBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.security.cert.X509Certificate;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -161,6 +163,8 @@ final class ConnectAttempt {
             () -> who.passwords().find(host),
             who.rules(),
             keys,
+            new OAuthBearer(
+                who.tokens(), engine != null || address instanceof UnixDomainSocketAddress),
             certificate);
     login.start(settings.startup());
     step = Step.LOG_IN;

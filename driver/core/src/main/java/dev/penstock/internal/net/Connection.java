@@ -75,6 +75,9 @@ public interface Connection extends Executor {
 
   void send(Request request);
 
+  /** Writes a CopyData, for a request that has started a COPY in both directions. */
+  void sendCopyData(byte[] data);
+
   /** Asks the server to stop a request. Returns false if that could hit another instead. */
   boolean cancel(Request request);
 

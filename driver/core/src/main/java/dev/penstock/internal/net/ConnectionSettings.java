@@ -48,6 +48,31 @@ public record ConnectionSettings(
         types);
   }
 
+  /**
+   * The same for the primary among the hosts, with these parameters in the startup message. A
+   * replication connection has no network timeout, since a healthy one can be silent for long.
+   */
+  public ConnectionSettings onPrimary(Map<String, String> parameters) {
+    Map<String, String> more = new HashMap<>(startup);
+    more.putAll(parameters);
+    return new ConnectionSettings(
+        new Route(
+            route.hosts(),
+            HostKind.PRIMARY,
+            route.shuffled(),
+            route.connectTimeout(),
+            route.cancelTimeout(),
+            route.tcp()),
+        credentials,
+        tls,
+        Map.copyOf(more),
+        pooler,
+        more.containsKey("replication") ? Duration.ZERO : networkTimeout,
+        spinNanos,
+        statementCacheSize,
+        types);
+  }
+
   String database() {
     return startup.getOrDefault("database", credentials.user());
   }

@@ -227,7 +227,7 @@ final class Connector {
     if (failure instanceof SocketTimeoutException
         && attempt != null
         && attempt.isInBlockingStep()) {
-      return "was reached, but the password or the TLS files were not ready within connect_timeout";
+      return "was reached, but the password, the token or the TLS files were not ready within connect_timeout";
     } else if (failure instanceof SocketTimeoutException) {
       return "did not let the client in within connect_timeout, "
           + Durations.describe(settings.route().connectTimeout());

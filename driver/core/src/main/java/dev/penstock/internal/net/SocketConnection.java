@@ -174,6 +174,12 @@ final class SocketConnection implements Connection {
   }
 
   @Override
+  public void sendCopyData(byte[] data) {
+    Frontend.copyData(out, data);
+    flushLater();
+  }
+
+  @Override
   public boolean cancel(Request request) {
     return !closed && canceller.cancel(request);
   }

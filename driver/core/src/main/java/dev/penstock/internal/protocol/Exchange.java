@@ -176,7 +176,7 @@ abstract class Exchange {
   }
 
   final boolean onCopyData(MessageReader in) {
-    if (request.form() != Request.Form.COPY_OUT) {
+    if (request.form() != Request.Form.COPY_OUT && request.form() != Request.Form.REPLICATION) {
       return true;
     }
     boolean ready = request.readyForRow();

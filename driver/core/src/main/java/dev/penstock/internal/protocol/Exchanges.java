@@ -18,7 +18,7 @@ record Exchanges(Backend backend, InFlight inFlight) {
           case STATEMENT, COPY_OUT -> new StatementExchange(request, backend);
           case FETCH -> new FetchExchange(request);
           case BATCH -> batch(request);
-          case SCRIPT ->
+          case SCRIPT, REPLICATION ->
               new ScriptExchange(
                   request, backend.read(request.scanned()), joinsSegment, this::isOldest);
           case COPY_IN -> new CopyInExchange(request, backend);

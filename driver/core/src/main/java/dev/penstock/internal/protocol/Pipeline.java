@@ -129,6 +129,7 @@ public final class Pipeline {
       backend.statements.writeCloses(out);
       if (!mayBeInTransaction
           && request.form() != Request.Form.RESET
+          && request.form() != Request.Form.REPLICATION
           && backend.numbers.raisesForSession()) {
         start(new FloatDigitsExchange(backend, false));
       }
@@ -312,6 +313,7 @@ public final class Pipeline {
       case 'n' -> inFlight.oldest(in).onColumns(Columns.NONE);
       case 'E' -> onError(in.fields());
       case 'G', 'H' -> inFlight.oldest(in).onCopy(in.type() == 'G', out);
+      case 'W' -> onCopyBoth(inFlight.oldest(in), in);
       case 'S' -> backend.onParameterStatus(in);
       case 'N' -> onNotice(in);
       case 'A' -> onNotification(in);
@@ -332,6 +334,13 @@ public final class Pipeline {
     } else {
       exchange.onColumns(backend.catalogue.resolve(columns));
     }
+  }
+
+  private static void onCopyBoth(Exchange exchange, MessageReader in) {
+    if (exchange.request.form() != Request.Form.REPLICATION) {
+      throw in.unexpected();
+    }
+    exchange.onColumns(Columns.NONE);
   }
 
   private void onNotification(MessageReader in) {

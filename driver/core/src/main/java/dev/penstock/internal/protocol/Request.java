@@ -36,6 +36,11 @@ public interface Request {
     COPY_OUT,
     /** Any number of statements without parameters. */
     SCRIPT,
+    /**
+     * A command on a replication connection, which takes only simple queries. If it starts a COPY
+     * in both directions, that is announced as a result without columns.
+     */
+    REPLICATION,
     /** Wipes all that earlier requests may have left on the session. It has no SQL of its own. */
     RESET
   }

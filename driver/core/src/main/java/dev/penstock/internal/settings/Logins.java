@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a login's password comes from, and which ways of logging in are allowed. */
 final class Logins {
-  private static final List<String> SUPPORTED = List.of("none", "password", "md5", "scram-sha-256");
+  private static final List<String> SUPPORTED =
+      List.of("none", "password", "md5", "scram-sha-256", "oauth");
   private static final List<String> METHODS =
       List.of("none", "password", "md5", "scram-sha-256", "gss", "sspi", "oauth");
 
@@ -69,7 +70,7 @@ final class Logins {
     }
     if (Collections.disjoint(allowed, SUPPORTED)) {
       throw list.bad(
-          "allows none of %s. gss, sspi and oauth are not supported"
+          "allows none of %s. gss and sspi are not supported"
               .formatted(String.join(", ", SUPPORTED)));
     }
     return Set.copyOf(allowed);

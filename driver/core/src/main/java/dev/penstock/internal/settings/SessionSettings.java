@@ -92,7 +92,11 @@ public final class SessionSettings {
             url.isJdbc(),
             get(AdbaSessionProperty.READ_ONLY, Boolean.class),
             get(PenstockSessionProperty.CONNECT_TIMEOUT, Duration.class)),
-        new Credentials(user, passwords(user, explicit), Logins.rules(options)),
+        new Credentials(
+            user,
+            passwords(user, explicit),
+            (Supplier<?>) values.get(PenstockSessionProperty.OAUTH_TOKEN_SUPPLIER),
+            Logins.rules(options)),
         TlsSettings.of(
             options, environment, (SSLContext) values.get(PenstockSessionProperty.SSL_CONTEXT)),
         server.startup(options.text(Option.DBNAME, "")),

@@ -97,7 +97,7 @@ public final class MessageReader {
   private static int longestOf(char type) {
     return switch (type) {
       case 'D', 'd', 'T', 't', 'E', 'N', 'A' -> LONGEST_MESSAGE;
-      case 'C', 'G', 'H', 'K', 'R', 'S', 'v' -> LONGEST_SHORT_MESSAGE;
+      case 'C', 'G', 'H', 'K', 'R', 'S', 'W', 'v' -> LONGEST_SHORT_MESSAGE;
       case '1', '2', '3', 'I', 'Z', 'c', 'n', 's' -> HEADER + 1;
       default -> 0;
     };

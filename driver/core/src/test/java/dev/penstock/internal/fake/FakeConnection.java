@@ -118,6 +118,11 @@ public final class FakeConnection implements Connection {
   }
 
   @Override
+  public void sendCopyData(byte[] data) {
+    throw new AssertionError("No test here replicates");
+  }
+
+  @Override
   public boolean cancel(Request request) {
     toCancel = pipeline.isAlone(request) ? request : toCancel;
     return toCancel == request;

@@ -35,6 +35,7 @@ public final class Login {
   private final Supplier<@Nullable Password> passwords;
   private final LoginRules rules;
   private final ScramKeys keys;
+  private final OAuthBearer oauth;
   private final @Nullable X509Certificate certificate;
 
   /** Set from the start of a SCRAM exchange until the server has proved itself. */
@@ -52,6 +53,7 @@ public final class Login {
       Supplier<@Nullable Password> passwords,
       LoginRules rules,
       ScramKeys keys,
+      OAuthBearer oauth,
       @Nullable X509Certificate certificate) {
     this.out = out;
     this.backend = backend;
@@ -59,6 +61,7 @@ public final class Login {
     this.passwords = passwords;
     this.rules = rules;
     this.keys = keys;
+    this.oauth = oauth;
     this.certificate = certificate;
   }
 
@@ -88,7 +91,7 @@ public final class Login {
   public boolean receive(MessageReader in) {
     char type = in.type();
     if (type == 'E') {
-      throw Failures.fromServer(in.fields(), null, "");
+      throw oauth.explain(in.fields());
     } else if (type == 'R' && !authenticated) {
       authenticate(in);
     } else if (type != 'N' && !authenticated) {
@@ -135,6 +138,8 @@ public final class Login {
     if (scram != null) {
       scram = scram.receive(request, in, out) ? null : scram;
       return;
+    } else if (oauth.receive(request, in, out)) {
+      return;
     } else if (request == 0) {
       if (!challenged) {
         rules.requireAllowed("none");
@@ -155,19 +160,24 @@ public final class Login {
         String secret = md5(password() + user, new byte[0]);
         Frontend.password(out, "md5" + md5(secret, in.rest()));
       }
-      case 10 -> startScram(in);
+      case 10 -> startSasl(in);
       case 7 -> throw unsupported("GSSAPI");
       case 9 -> throw unsupported("SSPI");
       default -> throw in.unexpected();
     }
   }
 
-  private void startScram(MessageReader in) {
+  private void startSasl(MessageReader in) {
     List<String> mechanisms = new ArrayList<>();
     for (String name = in.cstring(); !name.isEmpty(); name = in.cstring()) {
       mechanisms.add(name);
     }
-    if (!mechanisms.contains(Scram.PLAIN) && !mechanisms.contains(Scram.BOUND)) {
+    boolean offersScram = mechanisms.contains(Scram.PLAIN) || mechanisms.contains(Scram.BOUND);
+    if (!offersScram && mechanisms.contains(OAuthBearer.MECHANISM)) {
+      rules.requireAllowed("oauth");
+      oauth.start(out);
+      return;
+    } else if (!offersScram) {
       throw unsupported(String.join(" or ", mechanisms));
     } else if (certificate == null && mechanisms.contains(Scram.BOUND)) {
       throw Failures.of(
@@ -200,7 +210,7 @@ public final class Login {
   private static PenstockException unsupported(String method) {
     return Failures.of(
         Failures.LOGIN_REFUSED,
-        "the server asks for %s, but Penstock logs in only by scram-sha-256, md5, password, cert, peer or trust"
+        "the server asks for %s, but Penstock logs in only by scram-sha-256, md5, password, oauth, cert, peer or trust"
             .formatted(method));
   }
 

@@ -1,0 +1,232 @@
+package dev.penstock.changes.internal;
+
+import dev.penstock.api.Row;
+import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.sql.Identifiers;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates, checks and drops a feed's slot.
+ *
+ * <p>The server alone knows how far a snapshot has got. Asking for one creates only a marker. A
+ * stream takes the snapshot with a temporary slot, and copies that to the real one after the
+ * consumer has finished. So the real slot never exists without its snapshot, whatever crashes.
+ */
+public final class Slot {
+  static final String START_OVER =
+      "To start over, call dropSlot and then createSlot or createSlotWithSnapshot, and follow"
+          + " without a stored position.";
+
+  /** Later versions have more columns, which are read through JSON. */
+  private static final String STATE =
+      """
+      select plugin = 'pgoutput' and database = current_database() and not two_phase as is_usable,
+        wal_status = 'lost' or (to_jsonb(s) ->> 'conflicting')::bool
+          or to_jsonb(s) ->> 'invalidation_reason' is not null as is_lost,
+        to_jsonb(s) ->> 'invalidation_reason' as reason,
+        not (to_jsonb(s) ->> 'failover')::bool as lacks_failover,
+        coalesce(active_pid, 0) as pid,
+        coalesce(confirmed_flush_lsn, '0/0')::text as confirmed,
+        pg_current_wal_flush_lsn()::text as flushed
+      from pg_replication_slots s where slot_name = $1""";
+
+  /**
+   * A slot as the server has it.
+   *
+   * @param loss why the server has invalidated it, if it has
+   * @param pid the process that is using it, or 0
+   * @param flushed the end of the server's log
+   */
+  record State(
+      boolean isUsable,
+      @Nullable String loss,
+      boolean lacksFailover,
+      int pid,
+      long confirmed,
+      long flushed) {
+    long lag() {
+      return Math.max(0, flushed - confirmed);
+    }
+
+    private static State of(Row row) {
+      String reason = Objects.requireNonNullElse(row.get("reason", String.class), "wal_removed");
+      return new State(
+          Session.isTrue(row, "is_usable"),
+          Session.isTrue(row, "is_lost") ? reason : null,
+          Session.isTrue(row, "lacks_failover"),
+          Objects.requireNonNull(row.get("pid", Integer.class)),
+          Lsn.parse(Session.text(row, "confirmed")),
+          Lsn.parse(Session.text(row, "flushed")));
+    }
+  }
+
+  private final Source source;
+  private final Session session;
+
+  public Slot(Source source, Session session) {
+    this.source = source;
+    this.session = session;
+  }
+
+  static CompletableFuture<Optional<State>> read(Session session, String name) {
+    return session
+        .queryAsync(STATE, name)
+        .thenApply(rows -> rows.stream().findAny().map(State::of));
+  }
+
+  Optional<State> read(String name) {
+    return Session.await(read(session, name));
+  }
+
+  public void create() {
+    requireCreatable();
+    manage(
+        session.version() >= 17
+            ? "select pg_create_logical_replication_slot($1, 'pgoutput', failover => true)"
+            : "select pg_create_logical_replication_slot($1, 'pgoutput')",
+        source.slot);
+  }
+
+  public void requestSnapshot() {
+    requireCreatable();
+    manage("select pg_create_physical_replication_slot($1)", source.markerSlot());
+  }
+
+  private void requireCreatable() {
+    requireLogicalWal();
+    new Publication(source, session).requireExists();
+    if (read(source.markerSlot()).isPresent() || read(source.slot).isPresent()) {
+      throw Errors.of(
+          Errors.EXISTS, "The slot %s exists already. Follow it, or drop it first.", source.slot);
+    }
+  }
+
+  public void drop() {
+    Optional<State> snapshot = read(source.snapshotSlot());
+    if (snapshot.isPresent()) {
+      throw inUse(snapshot.get());
+    }
+    // The server would let one database drop another's slot.
+    manage(
+        "select pg_drop_replication_slot(slot_name) from pg_replication_slots"
+            + " where slot_name = $1 and database = current_database()",
+        source.slot);
+    dropMarker();
+  }
+
+  void dropMarker() {
+    manage(
+        "select pg_drop_replication_slot(slot_name) from pg_replication_slots"
+            + " where slot_name = $1 and slot_type = 'physical' and restart_lsn is null",
+        source.markerSlot());
+  }
+
+  /** Makes the real slot, at the position of the snapshot. */
+  void keepSnapshotSlot() {
+    manage(
+        "select pg_copy_logical_replication_slot($1, $2, false)",
+        source.snapshotSlot(),
+        source.slot);
+  }
+
+  /** So that a long snapshot does not fail at its very end. */
+  void requireRoomForOneMore() {
+    String sql =
+        "select from pg_replication_slots"
+            + " having count(*) < current_setting('max_replication_slots')::int";
+    if (session.query(sql).isEmpty()) {
+      throw explain(
+          Errors.of(Errors.TOO_MANY_SLOTS, "A snapshot needs three replication slots at its end."));
+    }
+  }
+
+  void requireLogicalWal() {
+    String level = session.setting("wal_level");
+    if (!level.equals("logical")) {
+      throw Errors.of(
+          Errors.WRONG_STATE,
+          "The server's wal_level is %s, and change streams need logical. Run this, and restart the"
+              + " server: ALTER SYSTEM SET wal_level = logical;",
+          level);
+    }
+  }
+
+  /** The slot, or empty if a snapshot must come first. It throws if neither can be followed. */
+  Optional<State> find() {
+    // In this order, since a marker is dropped only after the slot has been made.
+    boolean wantsSnapshot = read(source.markerSlot()).isPresent();
+    Optional<State> found = read(source.slot);
+    if (found.isPresent()) {
+      requireSound(found.get());
+    } else if (!wantsSnapshot) {
+      throw Errors.of(
+          Errors.NO_SUCH_OBJECT,
+          "The replication slot %s does not exist. If it once did, it was dropped or did not survive"
+              + " a failover, and changes have been missed. Call createSlot or"
+              + " createSlotWithSnapshot, and follow without a stored position.",
+          source.slot);
+    }
+    return found;
+  }
+
+  private void requireSound(State state) {
+    if (!state.isUsable()) {
+      throw Errors.of(
+          Errors.WRONG_STATE,
+          "The replication slot %s is not a pgoutput slot of this database, or decodes in two"
+              + " phases. Choose another name.",
+          source.slot);
+    } else if (state.loss() != null) {
+      throw Errors.of(
+          Errors.WRONG_STATE,
+          "The server has invalidated the replication slot %s (%s), so changes have been lost. See"
+              + " max_slot_wal_keep_size. %s",
+          source.slot,
+          state.loss(),
+          START_OVER);
+    } else if (state.pid() != 0) {
+      throw inUse(state);
+    }
+  }
+
+  PenstockException inUse(State state) {
+    return Errors.of(
+        Errors.IN_USE,
+        "The replication slot %s is in use. Close the other stream, or run:"
+            + " SELECT pg_terminate_backend(%s);",
+        source.slot,
+        state.pid());
+  }
+
+  private void manage(String sql, String... names) {
+    try {
+      session.query(sql, names);
+    } catch (PenstockException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Adds the cure to a refusal of replication, or of a new slot. */
+  PenstockException explain(PenstockException failure) {
+    return switch (String.valueOf(failure.getSqlState())) {
+      case Errors.NO_PRIVILEGE ->
+          Errors.withCure(
+              failure,
+              "As a superuser, run: ALTER ROLE %s REPLICATION;",
+              Identifiers.quote(session.user()));
+      case Errors.TOO_MANY_SLOTS ->
+          Errors.withCure(
+              failure,
+              "Drop a slot, or run this and restart the server:"
+                  + " ALTER SYSTEM SET max_replication_slots = %s;",
+              Integer.parseInt(session.setting("max_replication_slots")) + 10);
+      case Failures.TOO_MANY_CONNECTIONS ->
+          Errors.withCure(failure, "Each stream takes one of max_wal_senders.");
+      default -> failure;
+    };
+  }
+}

@@ -81,7 +81,7 @@ final class Arguments {
       } else if (value == null) {
         parameters.set(index, null, hint);
       } else {
-        setValue(index, value, hint);
+        setValue(index, hint == null ? value : Times.asType(value, hint, session.zone()), hint);
       }
     } catch (ClassCastException unfit) {
       throw new IllegalArgumentException(unfit.getMessage(), unfit.getCause());
@@ -105,7 +105,7 @@ final class Arguments {
 
   /** The server cannot infer that text is an interval in "now() - $1". */
   private boolean isInterval(int index, Class<?> given) {
-    return Elements.classOf(given) == Period.class && (given.isArray() || sql.isOperand(index));
+    return given == Period.class && sql.isOperand(index);
   }
 
   private @Nullable Object toStored(Object value, Class<?> element) {
@@ -124,8 +124,8 @@ final class Arguments {
     Class<?> element = Elements.classOf(given);
     if (element == String.class) {
       return given == element ? AdbaType.VARCHAR : types.builtIn.arrayOf(Oids.TEXT);
-    } else if (element == Period.class) {
-      return given == element && sql.impliesNoType(index) ? AdbaType.VARCHAR : null;
+    } else if (given == Period.class) {
+      return sql.impliesNoType(index) ? AdbaType.VARCHAR : null;
     } else if (storedClassOf(element) != String.class) {
       return null;
     }

@@ -52,8 +52,8 @@ final class Errors {
 
   private static Kind ofClass(String stateClass) {
     return switch (stateClass) {
-      case "07", "42" -> R2dbcBadGrammarException::new;
-      case "22", "23" -> R2dbcDataIntegrityViolationException::new;
+      case "03", "07", "26", "42" -> R2dbcBadGrammarException::new;
+      case "21", "22", "23", "27" -> R2dbcDataIntegrityViolationException::new;
       case "28" -> R2dbcPermissionDeniedException::new;
       case "40" -> R2dbcRollbackException::new;
       case "53" -> R2dbcTransientResourceException::new;

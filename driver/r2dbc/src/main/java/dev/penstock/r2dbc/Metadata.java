@@ -6,6 +6,7 @@ import io.r2dbc.spi.ColumnMetadata;
 import io.r2dbc.spi.RowMetadata;
 import io.r2dbc.spi.Type;
 import java.util.List;
+import java.util.Locale;
 import java.util.NoSuchElementException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +94,15 @@ record Metadata(Columns columns) implements RowMetadata {
 
     @Override
     public Type getType() {
-      return new ServerType(column.typeName(), getJavaType());
+      // r2dbc-postgresql's names, such as INT4 and TEXT_ARRAY.
+      String name = column.typeName().toUpperCase(Locale.ROOT).replace("[]", "_ARRAY");
+      return new ServerType(name, getJavaType());
+    }
+
+    /** The type's OID. */
+    @Override
+    public Integer getNativeTypeMetadata() {
+      return column.type.oid;
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.r2dbc.spi.ValidationDepth;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -138,7 +139,9 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
     if (Errors.given(name, "savepoint's name").isEmpty() || Sendable.defectOf(name) != null) {
       throw new IllegalArgumentException("A savepoint's name cannot be empty or hold a NUL.");
     }
-    return '"' + name.replace("\"", "\"\"") + '"';
+    // A plain name means what it does in SQL, where the program may use it too.
+    String folded = name.matches("\\w+") ? name.toLowerCase(Locale.ROOT) : name;
+    return '"' + folded.replace("\"", "\"\"") + '"';
   }
 
   @Override

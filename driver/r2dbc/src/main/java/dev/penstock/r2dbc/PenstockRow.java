@@ -35,7 +35,12 @@ record PenstockRow(Columns columns, RowView values, int size, ZoneId zone)
   @SuppressWarnings("unchecked") // int.class is a Class<Integer> that no Integer is an instance of
   public <T> @Nullable T get(int index, Class<T> type) {
     Cell cell = new Cell(values, index, getMetadata().column(index), zone);
-    return (T) (Errors.given(type, "type") == Object.class ? cell.read() : cell.read(type));
+    if (Errors.given(type, "type") == Object.class) {
+      return (T) cell.read();
+    }
+    // A program may cast the Object[] that it asked for to an array of the default class.
+    return (T)
+        (type == Object[].class && cell.read() instanceof Object[] all ? all : cell.read(type));
   }
 
   /** Never the values. */

@@ -15,6 +15,7 @@ import java.time.ZonedDateTime;
 import java.util.Date;
 import java.util.Set;
 import java.util.regex.Pattern;
+import jdk.incubator.sql2.AdbaType;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between dates and times of different types, in the session's zone. */
@@ -93,6 +94,30 @@ final class Times {
       return moment.toInstant();
     }
     return target == Date.class ? Date.from(moment.toInstant()) : moment;
+  }
+
+  /** A date or timestamp for a type that the program has named, as the server reads its text. */
+  static Object asType(Object value, AdbaType type, ZoneId zone) {
+    Class<?> target =
+        switch (type) {
+          case DATE -> LocalDate.class;
+          case TIME -> LocalTime.class;
+          case TIME_WITH_TIME_ZONE -> OffsetTime.class;
+          case TIMESTAMP -> LocalDateTime.class;
+          case TIMESTAMP_WITH_TIME_ZONE -> OffsetDateTime.class;
+          default -> Object.class;
+        };
+    if (target.isInstance(value)) {
+      return value;
+    } else if (value instanceof LocalDate day) {
+      return part(day.atStartOfDay(zone).toOffsetDateTime(), target);
+    } else if (value instanceof LocalDateTime local) {
+      boolean hasZone = target == OffsetTime.class || target == OffsetDateTime.class;
+      return part(local.atZone(hasZone ? zone : ZoneOffset.UTC).toOffsetDateTime(), target);
+    } else if (value instanceof Instant instant && target != OffsetDateTime.class) {
+      return part(instant.atOffset(ZoneOffset.UTC), target);
+    }
+    return value instanceof OffsetDateTime moment ? part(moment, target) : value;
   }
 
   /** Rewrites each timestamptz in the driver's text as the server prints it in the zone. */

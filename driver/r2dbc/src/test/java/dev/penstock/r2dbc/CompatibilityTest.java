@@ -3,10 +3,17 @@ package dev.penstock.r2dbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.r2dbc.Survey.Trial;
+import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactories;
+import io.r2dbc.spi.Parameters;
+import io.r2dbc.spi.R2dbcType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
@@ -15,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import reactor.core.publisher.Flux;
 
 /** What works on r2dbc-postgresql does the same on Penstock, but for what the docs list. */
 class CompatibilityTest extends Fixture {
@@ -93,5 +101,46 @@ class CompatibilityTest extends Fixture {
         .isEmpty();
     assertThat(listed)
         .allMatch(row -> differences.stream().anyMatch(row::covers), "is a difference");
+  }
+
+  private static List<Object> observe(Connection on) {
+    List<Object> seen = new ArrayList<>();
+    Instant moment = Instant.parse("2024-07-01T01:02:03Z");
+    for (Object value :
+        List.of(
+            moment,
+            LocalDate.EPOCH,
+            LocalDate.EPOCH.atTime(1, 2),
+            moment.atOffset(ZoneOffset.ofHours(2)))) {
+      for (R2dbcType type :
+          List.of(R2dbcType.DATE, R2dbcType.TIMESTAMP, R2dbcType.TIMESTAMP_WITH_TIME_ZONE)) {
+        seen.add(
+            await(
+                column(
+                    on.createStatement("select concat($1)").bind(0, Parameters.in(type, value)),
+                    String.class)));
+      }
+    }
+    seen.add(await(column(on.createStatement("select array[1]"), Object[].class)).getClass());
+    seen.addAll(
+        Flux.from(on.createStatement("select 1, array['a'], now()").execute())
+            .concatMap(result -> result.map((row, metadata) -> metadata.getColumnMetadatas()))
+            .blockLast()
+            .stream()
+            .map(column -> column.getType().getName() + " " + column.getNativeTypeMetadata())
+            .toList());
+    await(on.createSavepoint("Before"));
+    seen.add(all(counts(on.createStatement("rollback to Before"))));
+    await(on.close());
+    return seen;
+  }
+
+  @Test
+  void namedTypesMetadataAndSavepointsAreAlike() {
+    TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+
+    assertThat(observe(await(ConnectionFactories.get(url("penstock", SERVER.port())).create())))
+        .isEqualTo(
+            observe(await(ConnectionFactories.get(url("postgresql", SERVER.port())).create())));
   }
 }

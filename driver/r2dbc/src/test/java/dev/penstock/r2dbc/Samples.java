@@ -80,6 +80,7 @@ final class Samples {
     column("mood", "GLAD");
     column("citext", "a");
     column("xml", "<a/>");
+    column("money", "1.1");
     column("bytea", "\\x0102");
     column("uuid", ID.toString());
     column("date", "2024-07-01");
@@ -177,6 +178,7 @@ final class Samples {
         of(new String[][] {{"a"}, {"b"}}, new Holder<String[][]>() {}),
         of(new UUID[] {ID}, new Holder<UUID[]>() {}),
         of(new URI[] {URI.create("urn:a")}, new Holder<URI[]>() {}),
+        of(new Period[] {Period.ofDays(1)}, new Holder<Period[]>() {}),
         of(new Year[] {Year.of(2024)}, new Holder<Year[]>() {}),
         of(new ByteBuffer[] {ByteBuffer.wrap(new byte[] {1})}, new Holder<ByteBuffer[]>() {}),
         of(new InetAddress[] {InetAddress.getLoopbackAddress()}, new Holder<InetAddress[]>() {}),

@@ -190,10 +190,10 @@ class StatementTest extends Fixture {
                     c.getType().getName(), c.getJavaType(), c.getPrecision(), c.getScale()))
         .isEqualTo(
             List.of(
-                Arrays.asList("numeric", BigDecimal.class, 7, -2),
-                Arrays.asList("varchar", String.class, 5, null),
-                Arrays.asList("bytea", ByteBuffer.class, null, null),
-                Arrays.asList("int4[]", Integer[].class, null, null)));
+                Arrays.asList("NUMERIC", BigDecimal.class, 7, -2),
+                Arrays.asList("VARCHAR", String.class, 5, null),
+                Arrays.asList("BYTEA", ByteBuffer.class, null, null),
+                Arrays.asList("INT4_ARRAY", Integer[].class, null, null)));
     assertThat(row.get("A")).isEqualTo("x");
     assertThat(row.get("C")).isEqualTo(new Integer[] {1});
     assertThatThrownBy(() -> row.get("A", UUID.class))

@@ -6,13 +6,16 @@ import static dev.penstock.contract.Stages.failure;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
+import dev.penstock.api.Query;
 import dev.penstock.api.SqlClient;
 import dev.penstock.contract.Stages;
 import dev.penstock.testkit.Jvm;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -20,6 +23,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import jdk.incubator.sql2.Session;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -129,6 +133,12 @@ class NoSilentHangTest extends SharingFixture {
     assertThat(run(Exiting.class, api)).containsExactly("closed");
   }
 
+  @Test
+  @Timeout(120)
+  void everyFutureEndsAfterTheHeapWasFull() {
+    assertThat(run(Starving.class, "")).containsExactly("0 futures are open", "then 7");
+  }
+
   private static List<String> run(Class<?> program, String argument) {
     return Jvm.run(
         List.of(
@@ -159,6 +169,54 @@ class NoSilentHangTest extends SharingFixture {
                     .thenRun(() -> System.exit(0));
           };
       exit.toCompletableFuture().join();
+    }
+  }
+
+  /** Its network threads run out of memory at whatever they are doing. */
+  static final class Starving {
+    private static volatile Object ballast;
+
+    public static void main(String[] args) {
+      var futures = new ArrayList<CompletableFuture<?>>();
+      try (Database db = Penstock.builder().url(args[0]).maxConnections(4).build()) {
+        Query query = db.sql("select repeat('x', 1000) from pg_sleep(0.005)");
+        // The JVM gives up for good on a class whose first use meets a full heap. So a failure,
+        // and then one round, come before it is filled.
+        db.transaction(tx -> tx.sql("select 1 / 0").count()).exceptionally(failure -> 0L).join();
+        for (int round = 0; round < 4; round++) {
+          query.one(String.class).exceptionally(failure -> "").join();
+          for (int i = 0; i < 50; i++) {
+            futures.add(query.one(String.class));
+            futures.add(db.transaction(tx -> tx.sql("select pg_sleep(0.005)").count()));
+          }
+          if (round > 0) {
+            fillHeap();
+          }
+          ballast = null;
+          allOf(futures.toArray(CompletableFuture<?>[]::new))
+              .exceptionally(failure -> null)
+              .completeOnTimeout(null, 20, SECONDS)
+              .join();
+        }
+        long open = futures.stream().filter(future -> !future.isDone()).count();
+        System.out.println(open + " futures are open");
+        if (open > 0) {
+          Runtime.getRuntime().halt(0);
+        }
+        System.out.println("then " + db.sql("select 7").one(int.class).join());
+      }
+    }
+
+    private static void fillHeap() {
+      for (int size = 1 << 16; size > 0; size /= 4) {
+        try {
+          while (true) {
+            ballast = new Object[] {ballast, new byte[size]};
+          }
+        } catch (OutOfMemoryError full) {
+          // Smaller pieces may still fit.
+        }
+      }
     }
   }
 }

@@ -95,7 +95,7 @@ final class Execution implements Sink {
     } else if (sql.startsWithCommit()) {
       lease.whenIdle(this::sendCommit);
     } else {
-      lease.inTurn(this::send);
+      lease.inTurn(this::send, this::unblock);
     }
   }
 
@@ -267,6 +267,17 @@ final class Execution implements Sink {
       count(tag);
     }
     report(failure);
+  }
+
+  /** Once it has published, its own subscriber may be the one that blocks. */
+  @Override
+  public void unblock(PenstockException failure) {
+    if (!results.hasPublished()) {
+      if (observation != null) {
+        observation.end(failure);
+      }
+      results.failAtOnce(Errors.translated(failure));
+    }
   }
 
   private boolean isRollingBack() {

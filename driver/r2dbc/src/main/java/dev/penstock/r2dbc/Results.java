@@ -145,6 +145,11 @@ final class Results {
     release();
   }
 
+  /** Any thread may call this, while nothing has been published. */
+  void failAtOnce(Throwable cause) {
+    out.end(cause);
+  }
+
   /** The reader of the open result is told or, if there is none, the subscriber. */
   private void fail(Throwable cause) {
     boolean isHeard = current != null && current.hasReader() && !current.isDropped();

@@ -108,7 +108,8 @@ final class Session implements PacedWork {
                     (value, failure) ->
                         failure == null
                             ? outcome.complete(value)
-                            : outcome.completeExceptionally(failure)));
+                            : outcome.completeExceptionally(failure)),
+        outcome::completeExceptionally);
     return outcome;
   }
 
@@ -126,7 +127,8 @@ final class Session implements PacedWork {
   /** Lets the work before it end first. Any thread may call this, and more than once. */
   CompletableFuture<Boolean> close() {
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
-    lease.inTurn(autoCommit::rollback); // which lets an abandoned statement in it be stopped
+    // The rollback lets an abandoned statement in the transaction be stopped.
+    lease.inTurn(autoCommit::rollback, closed::completeExceptionally);
     lease.whenIdle(
         () -> {
           if (!reuses) {

@@ -21,9 +21,10 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "driver/benchmarks/run soak",
     description =
-        "Moves money through the pool while backends are killed, links cut and primaries crashed, then checks the books. The exit status is 1 if anything is wrong.")
+        "Moves money through the pool, among lock waits and tenants' reads, while backends are killed, links cut and primaries crashed, then checks the books. The exit status is 1 if anything is wrong.")
 public final class Soak implements Callable<Integer> {
   private static final int FAULTS_A_ROUND = 20;
+  private static final int CALM_LOCK_HOLDS = 20;
   private static final int LONGEST_PAUSE_MILLIS = 200;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -54,6 +55,7 @@ public final class Soak implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     try (var servers = new Servers()) {
       servers.execute(Books.SCHEMA);
+      servers.execute(Tenants.SCHEMA);
       trade(servers, out);
       try (Connection connection = servers.connect()) {
         problems.addAll(books.audit(connection));
@@ -72,7 +74,7 @@ public final class Soak implements Callable<Integer> {
     var tellers = new Tellers(db, books);
     tellers.start();
     try {
-      runRounds(servers, out);
+      runRounds(servers, tellers, out);
     } finally {
       problems.addAll(tellers.stop());
     }
@@ -85,21 +87,28 @@ public final class Soak implements Callable<Integer> {
     }
   }
 
-  private void runRounds(Servers servers, PrintWriter out)
+  private void runRounds(Servers servers, Tellers tellers, PrintWriter out)
       throws InterruptedException, SQLException {
     var random = new SplittableRandom(1);
     var samples = new ArrayList<Footprint>();
     long start = System.nanoTime();
     double seconds;
     do {
-      if (!survivesRound(servers, random)) {
+      // A fault would break a deadlock, so each round begins without any.
+      int before = tellers.lockHolds();
+      if (!eventually(() -> tellers.lockHolds() > before + CALM_LOCK_HOLDS)) {
+        problems.add("Transfers that hold a lock stood still, though there was no fault.");
+        return;
+      } else if (!survivesRound(servers, random)) {
         problems.add("Transfers did not resume within " + PATIENCE.toSeconds() + " s of a fault.");
         return;
       }
       Footprint footprint = Footprint.measure();
       samples.add(footprint);
       seconds = (System.nanoTime() - start) / 1e9;
-      out.printf("%4.0f s, failover %d: %s; %s%n", seconds, samples.size(), books, footprint);
+      out.printf(
+          "%4.0f s, failover %d: %s; %d lock holders, %d tenants' reads; %s%n",
+          seconds, samples.size(), books, tellers.lockHolds(), tellers.tenantReads(), footprint);
       out.flush();
     } while (seconds < minutes * 60);
     problems.addAll(Footprint.growth(samples));

@@ -14,11 +14,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /** Threads that make transfers, each tried once, and write down what the driver said. */
 final class Tellers {
   static final int COUNT = 16;
+
+  /**
+   * So many tellers all pay from account 0, and wait for each other's lock on it. They are fewer
+   * than the pool's connections, or a plain pool would deadlock too.
+   */
+  private static final int RIVALS = 4;
 
   /** Longer than the pool's wait for a connection. */
   private static final int PATIENCE_SECONDS = 60;
@@ -36,13 +42,19 @@ final class Tellers {
   private final Books books;
   private final AtomicInteger ids = new AtomicInteger();
   private final Set<String> problems = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger lockHolds = new AtomicInteger();
+  private final Tenants tenants;
   private final List<Thread> threads;
   private volatile boolean stopping;
 
   Tellers(Database db, Books books) {
     this.db = db;
     this.books = books;
-    threads = Stream.generate(() -> new Thread(this::work, "teller")).limit(COUNT).toList();
+    tenants = new Tenants(db, problems::add);
+    threads =
+        IntStream.range(0, COUNT)
+            .mapToObj(n -> new Thread(() -> work(n < RIVALS), "teller"))
+            .toList();
   }
 
   void start() {
@@ -58,10 +70,23 @@ final class Tellers {
     return problems;
   }
 
-  private void work() {
+  /** How many transfers have committed after waiting for the pool with a lock held. */
+  int lockHolds() {
+    return lockHolds.get();
+  }
+
+  long tenantReads() {
+    return tenants.reads();
+  }
+
+  private void work(boolean isRival) {
     try {
       while (!stopping) {
-        attempt(ids.getAndIncrement());
+        int id = ids.getAndIncrement();
+        if (id % 7 == 0) {
+          tenants.readAll().get(PATIENCE_SECONDS, SECONDS);
+        }
+        attempt(id, isRival);
       }
     } catch (TimeoutException e) {
       problems.add("A transfer's future did not settle within " + PATIENCE_SECONDS + " s.");
@@ -70,9 +95,10 @@ final class Tellers {
     }
   }
 
-  private void attempt(int id) throws ExecutionException, InterruptedException, TimeoutException {
+  private void attempt(int id, boolean isRival)
+      throws ExecutionException, InterruptedException, TimeoutException {
     try {
-      submit(id).get(PATIENCE_SECONDS, SECONDS);
+      submit(id, isRival).get(PATIENCE_SECONDS, SECONDS);
       books.acknowledge(id);
     } catch (ExecutionException e) {
       books.fail(id, PenstockException.in(e).orElseThrow(() -> e).mayHaveRun());
@@ -82,18 +108,30 @@ final class Tellers {
   }
 
   /** Takes turns among the ways to commit, since each decides for itself what a loss means. */
-  private CompletableFuture<?> submit(int id) {
+  private CompletableFuture<?> submit(int id, boolean isRival) {
     var random = new SplittableRandom(id);
     // Locking the lower account first spares most deadlocks. A negative amount goes the other way.
-    int payer = random.nextInt(Books.ACCOUNTS - 1);
+    int payer = isRival ? 0 : random.nextInt(1, Books.ACCOUNTS - 1);
     int payee = random.nextInt(payer + 1, Books.ACCOUNTS);
     var transfer = new Transfer(id, payer, payee, random.nextInt(-100, 100));
     return switch (id % 4) {
       case 0 -> db.sql(ALL_IN_ONE, id, payer, payee, transfer.amount).count();
       case 1 -> db.batch(ALL_IN_ONE, List.of(transfer));
       case 2 -> db.atomically(transfer.steps(db));
-      default -> db.transaction(tx -> inTurn(transfer.steps(tx)));
+      default ->
+          isRival ? readWithLockHeld(transfer) : db.transaction(tx -> inTurn(transfer.steps(tx)));
     };
+  }
+
+  /** The reads must not get stuck behind a rival's statement that waits for this lock. */
+  private CompletableFuture<?> readWithLockHeld(Transfer transfer) {
+    return db.transaction(
+            tx ->
+                tx.sql("select from account where id = 0 for update")
+                    .count()
+                    .thenCompose(locked -> tenants.readAll())
+                    .thenCompose(read -> inTurn(transfer.steps(tx))))
+        .thenRun(lockHolds::incrementAndGet);
   }
 
   private static CompletableFuture<Long> inTurn(List<Query> steps) {

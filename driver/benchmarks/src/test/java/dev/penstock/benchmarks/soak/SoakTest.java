@@ -2,11 +2,14 @@ package dev.penstock.benchmarks.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
 import dev.penstock.testkit.PostgresServer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -52,6 +55,18 @@ class SoakTest {
               "1 transfers are stored more than once, such as number 2.",
               "1 transfers were reported as not run but are stored, such as number 3.");
     }
+  }
+
+  @Test
+  void aTenantWhoSeesAnothersRowIsReported() {
+    var problems = new ConcurrentLinkedQueue<String>();
+    try (var server = PostgresServer.start();
+        Database db = Penstock.connect(server.url())) {
+      db.script(Tenants.SCHEMA + "; create policy leak on secret using (owner = 1)").join();
+
+      new Tenants(db, problems::add).readAll().join();
+    }
+    assertThat(problems).hasSize(20).contains("Tenant 2 saw the rows of [1, 2].");
   }
 
   @Test

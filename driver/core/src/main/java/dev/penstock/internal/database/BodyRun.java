@@ -253,7 +253,7 @@ final class BodyRun<T extends @Nullable Object> {
       private void end(BodyScope scope, @Nullable Throwable failure) {
         try {
           scope.end(Stage.unwrap(failure));
-        } catch (OutOfMemoryError e) {
+        } catch (OutOfMemoryError | InternalError e) {
           throw scope.lease.postpone(e);
         }
       }
@@ -398,8 +398,9 @@ final class BodyRun<T extends @Nullable Object> {
           engine.clock.after(pause(), this::attempt);
         } else {
           settle(null, failure.get());
+          scope.lastResort = none -> {}; // a timer may keep the scope, and must not keep the body
         }
-      } catch (OutOfMemoryError e) {
+      } catch (OutOfMemoryError | InternalError e) {
         throw scope.lease.postpone(e);
       }
     }
@@ -407,7 +408,7 @@ final class BodyRun<T extends @Nullable Object> {
     private void onCommit(BodyScope scope, @Nullable T value, @Nullable Throwable late) {
       try {
         settle(value, afterCommit(scope, Stage.unwrap(late)));
-      } catch (OutOfMemoryError e) {
+      } catch (OutOfMemoryError | InternalError e) {
         throw scope.lease.postpone(e);
       }
     }

@@ -8,6 +8,7 @@ import dev.penstock.internal.net.NetworkThread;
 import dev.penstock.internal.protocol.Request.Scope;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -36,7 +37,10 @@ final class BlockedThreadCheck {
     if (busy < PATIENCE.toNanos() || thread.getState() != Thread.State.WAITING) {
       return;
     }
-    List<Call> unsent = unsentCalls(lease);
+    List<Lease.Turn> turns = waitingTurns(lease);
+    List<Lease.Turn> steps =
+        turns.stream().filter(turn -> turn.onBlocked != null && !turn.isSkipped).toList();
+    List<Call> unsent = unsentCalls(lease, turns);
     List<Call> sent =
         connection.inFlight().requests().stream()
             .filter(each -> each instanceof CallRequest && each.scope() != Scope.SHARED)
@@ -47,27 +51,33 @@ final class BlockedThreadCheck {
     boolean isOwnRow =
         sent.size() == 1 && Stream.of(stack).anyMatch(BlockedThreadCheck::deliversRow);
     if (thread.busyFor(now) == busy
-        && (!unsent.isEmpty() || lease.listener.hasWork() || (!sent.isEmpty() && !isOwnRow))) {
+        && (!unsent.isEmpty()
+            || !steps.isEmpty()
+            || lease.listener.hasWork()
+            || (!sent.isEmpty() && !isOwnRow))) {
       PenstockException failure = failure(thread, stack);
       lease.abort(failure);
+      steps.forEach(turn -> turn.isSkipped = true);
       lease.engine.clock.execute(
           () -> {
             lease.listener.unblock(failure);
+            steps.forEach(turn -> Objects.requireNonNull(turn.onBlocked).accept(failure));
             unsent.forEach(call -> call.unblock(Failures.asCertain(failure, call.sql.text())));
             sent.forEach(call -> call.unblock(Failures.asUncertain(failure, call.sql.text())));
           });
     }
   }
 
-  private static List<Call> unsentCalls(Lease lease) {
-    Stream<Call> waiting =
-        Stream.concat(List.copyOf(lease.turns).stream(), lease.mailbox.pending())
-            .flatMap(
-                task ->
-                    task instanceof Lease.Turn turn
-                        ? Stream.ofNullable(turn.call)
-                        : Stream.empty());
-    return Stream.concat(List.copyOf(lease.due).stream().map(request -> request.call), waiting)
+  private static List<Lease.Turn> waitingTurns(Lease lease) {
+    return Stream.concat(List.copyOf(lease.turns).stream(), lease.mailbox.pending())
+        .flatMap(task -> task instanceof Lease.Turn turn ? Stream.of(turn) : Stream.empty())
+        .toList();
+  }
+
+  private static List<Call> unsentCalls(Lease lease, List<Lease.Turn> turns) {
+    return Stream.concat(
+            List.copyOf(lease.due).stream().map(request -> request.call),
+            turns.stream().flatMap(turn -> Stream.ofNullable(turn.call)))
         .filter(call -> !call.isDone())
         .toList();
   }

@@ -360,7 +360,7 @@ public final class Call extends Resumable {
       }
       sink = NOBODY;
       leaveBacklog();
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       throw postpone(e);
     }
   }

@@ -358,7 +358,7 @@ class CallRequest implements Request {
         return;
       }
       failure = failure == null ? verify() : causeBehind(failure, skipped);
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       throw call.postpone(e);
     }
     call.finish(failure, skipped);

@@ -39,7 +39,7 @@ final class HealthMonitor {
       try {
         Resumable.resumeAll();
         needed = check.getAsBoolean() || !stop();
-      } catch (OutOfMemoryError | ConcurrentModificationException again) {
+      } catch (OutOfMemoryError | InternalError | ConcurrentModificationException again) {
         // Memory is still short, or a thread that was blocked has gone on. The next round will do.
       } catch (RuntimeException bug) {
         Log.DEFAULT.log(Level.SEVERE, "A health check failed", bug);

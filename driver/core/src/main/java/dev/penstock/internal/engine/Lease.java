@@ -14,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,11 @@ public final class Lease extends Resumable implements Executor {
     final @Nullable Call call;
     private final @Nullable Runnable step;
     private final boolean needsIdle;
+
+    /** Fails a step from another thread, as {@link Sink#unblock} does a call. */
+    @Nullable Consumer<PenstockException> onBlocked;
+
+    volatile boolean isSkipped;
 
     private Turn(@Nullable Call call, @Nullable Runnable step, boolean needsIdle) {
       this.call = call;
@@ -171,6 +177,13 @@ public final class Lease extends Resumable implements Executor {
   public void inTurn(Runnable step) {
     enqueue(step);
     wake();
+  }
+
+  /** The same for a step that is skipped, and fails instead, if user code blocks the thread. */
+  public void inTurn(Runnable step, Consumer<PenstockException> onBlocked) {
+    Turn turn = new Turn(null, step, false);
+    turn.onBlocked = onBlocked;
+    mailbox.execute(turn);
   }
 
   /** Like {@link #inTurn}, but all before it must also have been answered. */
@@ -485,7 +498,7 @@ public final class Lease extends Resumable implements Executor {
   }
 
   void onLost(PenstockException cause, boolean timedOut) {
-    if (cause.getCause() instanceof OutOfMemoryError error) {
+    if (cause.getCause() instanceof VirtualMachineError error) {
       postpone(error);
     }
     if (state != State.LOST) {
@@ -509,7 +522,7 @@ public final class Lease extends Resumable implements Executor {
       }
       advance();
       listener.onProgress();
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       throw postpone(e);
     }
   }
@@ -565,7 +578,9 @@ public final class Lease extends Resumable implements Executor {
       turns.remove();
     } else {
       turns.remove();
-      Objects.requireNonNull(turn.step).run();
+      if (!turn.isSkipped) {
+        Objects.requireNonNull(turn.step).run();
+      }
     }
     return true;
   }

@@ -85,7 +85,7 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
     try {
       lease.mailbox.moveTo(connection);
       lease.mailbox.add(() -> attach(connection));
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       unannounced = connection;
       throw postpone(e);
     }

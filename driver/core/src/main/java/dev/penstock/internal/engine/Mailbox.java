@@ -29,7 +29,7 @@ public final class Mailbox extends Resumable implements Executor {
         for (int i = 0; i < TASKS_PER_TURN && !tasks.isEmpty() && drain == this; i++) {
           try {
             tasks.remove().run();
-          } catch (OutOfMemoryError e) {
+          } catch (OutOfMemoryError | InternalError e) {
             runner = null;
             scheduled.set(false);
             throw postpone(e);
@@ -76,7 +76,7 @@ public final class Mailbox extends Resumable implements Executor {
       } catch (RuntimeException refused) {
         // A user's executor may be full or shut down, and stages must complete all the same.
         next.run();
-      } catch (OutOfMemoryError e) {
+      } catch (OutOfMemoryError | InternalError e) {
         scheduled.set(false);
         throw postpone(e);
       }

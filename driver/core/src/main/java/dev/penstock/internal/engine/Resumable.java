@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that an OutOfMemoryError can stop halfway, and that a {@link HealthMonitor} then
  * resumes. Each is its own node in the list of those that wait, so joining takes no memory.
+ *
+ * <p>The JDK wraps that error in an InternalError if it strikes while a lambda is first linked, so
+ * the two are caught together.
  */
 abstract class Resumable {
   private static final Object LOCK = new Object();
@@ -17,7 +20,7 @@ abstract class Resumable {
   abstract void afterOutOfMemory();
 
   /** Joins the list, and returns the error for the caller to throw on. */
-  public final OutOfMemoryError postpone(OutOfMemoryError error) {
+  public final VirtualMachineError postpone(VirtualMachineError error) {
     synchronized (LOCK) {
       if (!waits) {
         waits = true;
@@ -32,7 +35,7 @@ abstract class Resumable {
     for (Resumable each = poll(); each != null; each = poll()) {
       try {
         each.afterOutOfMemory();
-      } catch (OutOfMemoryError e) {
+      } catch (OutOfMemoryError | InternalError e) {
         throw each.postpone(e);
       }
     }

@@ -183,7 +183,7 @@ final class StandaloneRequest extends CallRequest {
       if (held.tag != null) {
         super.onCommandComplete(held.tag);
       }
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       throw call.postpone(e);
     }
     settle(failure, false);

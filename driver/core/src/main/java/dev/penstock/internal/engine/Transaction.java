@@ -49,9 +49,10 @@ public final class Transaction implements OuterTransaction {
    *
    * @param error what went wrong with the ending itself, if anything
    */
-  public record Outcome(Result result, @Nullable Throwable error) {
-    private static final Outcome COMMITTED = new Outcome(Result.COMMITTED, null);
-  }
+  public record Outcome(Result result, @Nullable Throwable error) {}
+
+  /** Made early: a class whose first use meets a full heap can never be used again. */
+  private static final Outcome COMMITTED = new Outcome(Result.COMMITTED, null);
 
   private final Lease lease;
   private final Savepoint whole = new Savepoint("");
@@ -396,8 +397,6 @@ public final class Transaction implements OuterTransaction {
       return new Outcome(
           Result.UNKNOWN, Failures.uncertain(Failures.COMMIT_UNKNOWN, message, "COMMIT", failure));
     }
-    return committed && failure == null
-        ? Outcome.COMMITTED
-        : new Outcome(Result.ROLLED_BACK, failure);
+    return committed && failure == null ? COMMITTED : new Outcome(Result.ROLLED_BACK, failure);
   }
 }

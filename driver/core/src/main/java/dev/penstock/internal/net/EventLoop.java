@@ -72,7 +72,7 @@ final class EventLoop implements Executor {
   /** What each connection does after memory ran out, when no step can be trusted to have ended. */
   private final Set<Consumer<Throwable>> recoveries = new LinkedHashSet<>();
 
-  private @Nullable OutOfMemoryError outOfMemory;
+  private @Nullable VirtualMachineError outOfMemory;
   private long timersMade;
   private long pauseNanos;
   private long spinNanos;
@@ -165,7 +165,7 @@ final class EventLoop implements Executor {
               !stopping
                   || outOfMemory != null
                   || selector.keys().stream().anyMatch(SelectionKey::isValid);
-        } catch (OutOfMemoryError e) {
+        } catch (OutOfMemoryError | InternalError e) {
           outOfMemory = e;
           LockSupport.parkNanos(RECOVERY_PAUSE_NANOS);
         }
@@ -194,7 +194,7 @@ final class EventLoop implements Executor {
   }
 
   private void recover() {
-    OutOfMemoryError cause = outOfMemory;
+    VirtualMachineError cause = outOfMemory;
     if (cause != null) {
       List.copyOf(recoveries).forEach(each -> each.accept(cause));
       outOfMemory = null;
@@ -265,7 +265,7 @@ final class EventLoop implements Executor {
   private void guard(Runnable task) {
     try {
       task.run();
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       outOfMemory = e;
     } catch (Throwable bug) {
       Log.DEFAULT.log(Level.SEVERE, "A task failed on a network thread", bug);

@@ -398,7 +398,7 @@ final class SocketConnection implements Connection {
       pipeline.failAll(loss);
       listener.onProgress();
       loop.removeRecovery(recovery);
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | InternalError e) {
       ending = false;
       throw e;
     }

@@ -408,7 +408,7 @@ public final class Pool implements Connection.Owner {
     Connection connection;
     try {
       connection = factory.create(waiter.settings, this);
-    } catch (IOException | OutOfMemoryError e) {
+    } catch (IOException | OutOfMemoryError | InternalError e) {
       String message = "Cannot start a network thread. Set NETWORK_THREADS to share a few.";
       return refuse(waiter, Failures.of(Failures.CANNOT_CONNECT, message, null, e));
     }

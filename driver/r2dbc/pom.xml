@@ -80,6 +80,32 @@
       <groupId>org.postgresql</groupId>
       <artifactId>r2dbc-postgresql</artifactId>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- Its older version would displace the driver's. -->
+          <groupId>com.ongres.scram</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-resolver-dns-native-macos</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Left to r2dbc-postgresql, these two get the scope runtime, and so count as a user's. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-resolver-dns</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>

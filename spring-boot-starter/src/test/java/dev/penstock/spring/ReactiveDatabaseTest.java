@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.penstock.Penstock;
 import dev.penstock.api.Database;
 import dev.penstock.r2dbc.PenstockConnectionFactory;
+import dev.penstock.testkit.Relay;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
 import java.util.List;
@@ -31,6 +32,7 @@ import org.springframework.dao.InvalidDataAccessResourceUsageException;
 import org.springframework.dao.QueryTimeoutException;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.r2dbc.core.DatabaseClient;
+import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.reactive.TransactionalOperator;
@@ -363,6 +365,29 @@ class ReactiveDatabaseTest {
       assertThat(transaction(kind).transactional(add(2)).then(write).block()).isOne();
     } finally {
       Hooks.disableAutomaticContextPropagation();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCancelAtAnyMomentLeaksNoConnection(Manager kind) {
+    // The delay spreads BEGIN, the statement and COMMIT over the moments that are tried.
+    try (Relay slow = Relay.to(SERVER.host(), SERVER.port(), Duration.ofMillis(5));
+        Database far =
+            Penstock.builder().url(SERVER.url(slow.port())).setting("timezone", "UTC").build()) {
+      ReactiveTransactionManager manager =
+          kind == Manager.R2DBC
+              ? new R2dbcTransactionManager(PenstockConnectionFactory.of(far))
+              : new PenstockReactiveTransactionManager(far);
+      Mono<Long> work =
+          TransactionalOperator.create(manager)
+              .transactional(ReactiveDatabase.of(far).sql("select 1").count());
+      assertThat(work.block()).isOne();
+
+      for (int millis = 0; millis < 45; millis += 3) {
+        work.take(Duration.ofMillis(millis)).block();
+        await().pollInterval(Duration.ofMillis(5)).until(() -> far.stats().used() == 0);
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Sendable;
@@ -23,9 +24,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscriber;
 
 /** Checks the SPI's arguments, and gives each call its turn in the session once subscribed to. */
 final class PenstockConnection implements Connection, Lifecycle, Leased {
+  private static final String SPRINGS_MANAGER =
+      "org.springframework.r2dbc.connection.R2dbcTransactionManager";
+
   private final Session session;
   private final AutoCommit autoCommit;
   private final Server server;
@@ -49,12 +54,15 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
   }
 
   private Publisher<Void> inTurn(Supplier<CompletableFuture<?>> action) {
-    Publisher<Void> work =
-        Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)));
-    return subscriber ->
-        work.subscribe(
-            FlowAdapters.toSubscriber(
-                session.inTransaction(session.engine.callerContext(subscriber), subscriber)));
+    return subscriber -> run(action, subscriber, session.engine.callerContext(subscriber));
+  }
+
+  private void run(
+      Supplier<CompletableFuture<?>> action,
+      Subscriber<? super Void> subscriber,
+      CallerContext context) {
+    Once.completing(() -> session.inTurn(() -> action.get().thenApply(any -> true)))
+        .subscribe(FlowAdapters.toSubscriber(session.inTransaction(context, subscriber)));
   }
 
   private Publisher<Void> command(String sql) {
@@ -98,7 +106,15 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
   @Override
   public Publisher<Void> beginTransaction(TransactionDefinition definition) {
     Definition wanted = Definition.of(Errors.given(definition, "definition"));
-    return inTurn(() -> autoCommit.begin(wanted));
+    if (!definition.getClass().getName().startsWith(SPRINGS_MANAGER)) {
+      return inTurn(() -> autoCommit.begin(wanted));
+    }
+    // Cancelled during BEGIN, as when a client hangs up, that manager forgets its connection.
+    return subscriber ->
+        run(
+            () -> autoCommit.begin(wanted),
+            new CancelWatcher<Void>(subscriber, this::release),
+            session.engine.callerContext(subscriber));
   }
 
   @Override
@@ -220,7 +236,7 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
     return Once.completing(session::close);
   }
 
-  /** Closes a connection that nobody took. */
+  /** Closes a connection that nobody took, or that its owner has forgotten. */
   @SuppressWarnings("FutureReturnValueIgnored") // it never fails
   void release() {
     session.close();

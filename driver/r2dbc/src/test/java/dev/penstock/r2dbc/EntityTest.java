@@ -9,6 +9,7 @@ import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
+import dev.penstock.type.SparseVector;
 import java.net.InetAddress;
 import java.time.LocalDate;
 import java.util.List;
@@ -94,5 +95,17 @@ class EntityTest extends Fixture {
           .isInstanceOf(IllegalArgumentException.class)
           .hasMessageContaining("Json.ofText");
     }
+  }
+
+  record Embedding(SparseVector dense, SparseVector sparse) {}
+
+  /** pgvector's types read as this text by default. */
+  @Test
+  void aVectorsTextLoadsAsASparseVector() {
+    run("create table embedding as select '[0,0.5,0]' dense, '{2:0.5}/3' sparse");
+    SparseVector expected = SparseVector.of(new float[] {0, 0.5f, 0});
+
+    assertThat(await(template.select(Embedding.class).one()))
+        .isEqualTo(new Embedding(expected, expected));
   }
 }

@@ -156,6 +156,38 @@ class LeftoverStateTest extends SharingFixture {
     assertThat(drawn()).isEqualTo(12);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"select * from guarded", "select 1::checked", "insert into checks values (1)"})
+  void norHasAPolicyOrADomainThatSetsState(String sql) {
+    observer.run(
+        """
+    create function mark() returns boolean language plpgsql as
+      $$ begin perform set_config('app.tenant', 'mine', false); return true; end $$;
+    create table guarded as select 1 as n;
+    alter table guarded enable row level security;
+    create policy marking on guarded using (mark());
+    create domain checked as int check (mark());
+    create table checks (n checked);
+    grant all on guarded, checks to public
+    """);
+    Database pool = pool(1);
+    teach(pool, STATE);
+    Query marking = pool.with("role", "pg_monitor").sql(sql);
+    var states = new ArrayList<CompletableFuture<String>>();
+
+    for (int round = 0; round < 4; round++) {
+      var marks = new ArrayList<CompletableFuture<Long>>();
+      for (int i = 0; i < 3; i++) {
+        marks.add(marking.count());
+        states.add(pool.sql(STATE).one(String.class));
+      }
+      marks.forEach(Stages::await);
+    }
+
+    assertThat(states).map(Stages::await).containsOnly(CLEAN);
+  }
+
   @Test
   void stateThatHidesInAViewEndsWithItsFlight() {
     observer.run("create view hidden as select set_config('work_mem', '7MB', false)");

@@ -79,7 +79,7 @@ final class BatchSink<T> extends ResultSink<List<T>> {
         mapping.mapperFor(columns);
       }
     } catch (PenstockException unfit) {
-      // Nothing has run yet, so nothing need.
+      // No element has run yet, so mayHaveRun() is false.
       throw Failures.asCertain(unfit, sql.text());
     }
   }
@@ -112,7 +112,7 @@ final class BatchSink<T> extends ResultSink<List<T>> {
     }
   }
 
-  /** The server takes too few arguments for a breach of the protocol. */
+  /** The server reports too few arguments as a protocol violation. This names the real cause. */
   @Override
   public Throwable translate(Throwable failure) {
     boolean tooFew =

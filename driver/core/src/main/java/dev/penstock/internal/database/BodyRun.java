@@ -135,6 +135,7 @@ final class BodyRun<T extends @Nullable Object> {
     try {
       while (true) {
         BodyScope scope = openBlocking();
+        scope.blockingThread = Thread.currentThread();
         Throwable failure;
         try {
           T value =
@@ -188,7 +189,12 @@ final class BodyRun<T extends @Nullable Object> {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      scope.end(thrown);
+      if (scope.isOnBlockingThread()) {
+        scope.lease.sendHere(() -> scope.end(thrown));
+        scope.lease.awaitHere(scope.outcome::isDone);
+      } else {
+        scope.end(thrown);
+      }
       return scope.outcome.get().orElse(null);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

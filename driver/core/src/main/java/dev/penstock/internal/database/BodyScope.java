@@ -32,8 +32,9 @@ final class BodyScope implements Lease.Listener {
   volatile @Nullable OuterTransaction openedIn;
 
   volatile @Nullable AtomicBody atomic;
+  volatile @Nullable Thread blockingThread;
 
-  /** Fails the body's future by the shortest way. */
+  /** Fails the body's future directly, without waiting for the lease's thread. */
   volatile Consumer<PenstockException> lastResort = failure -> {};
 
   private final @Nullable BodyScope outer;
@@ -46,7 +47,7 @@ final class BodyScope implements Lease.Listener {
   private @Nullable StreamSink<?> reader;
   private @Nullable CompletableFuture<?> outputs;
   private int calls;
-  private boolean ended;
+  private volatile boolean ended;
 
   private BodyScope(
       Client opener,
@@ -133,9 +134,18 @@ final class BodyScope implements Lease.Listener {
     if (refusal != null) {
       sink.call().withdraw(refusal);
     }
-    if (atomic == null) {
+    if (isOnBlockingThread() && sink instanceof ResultSink<?> && !(sink instanceof CopyInSink)) {
+      lease.sendHere(lease::wake);
+    } else if (atomic == null) {
       lease.wake();
     }
+  }
+
+  /**
+   * Whether this is the thread of a blocking body, which may do the connection's work as it waits.
+   */
+  boolean isOnBlockingThread() {
+    return blockingThread == Thread.currentThread() && !ended;
   }
 
   private @Nullable PenstockException refusal(@Nullable CallSink sink) {

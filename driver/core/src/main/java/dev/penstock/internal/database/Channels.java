@@ -184,7 +184,7 @@ final class Channels {
     }
   }
 
-  /** A server that has vanished leaves a socket that nothing is written to open for hours. */
+  /** Sends a heartbeat, since an idle socket may be slow to notice a dead server. */
   private void beatLater(Lease on) {
     Duration interval = engine.settings().heartbeat();
     if (!interval.isZero()) {

@@ -98,11 +98,11 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
       ResultSink<T> sink, Call call, Use use, @Nullable Throwable defect) {
     sink.lease = use == Use.STATEMENT && scope() == null ? null : leaseFor(use);
     sink.call = call.observe(engine);
-    submitObserved(sink, defect);
+    admitAndRoute(sink, defect);
     return sink.result;
   }
 
-  final void submitObserved(CallSink sink, @Nullable Throwable defect) {
+  final void admitAndRoute(CallSink sink, @Nullable Throwable defect) {
     Call call = sink.call().settings(settings);
     Throwable refusal =
         defect == null && sink.outer != null

@@ -18,6 +18,14 @@ abstract class ResultSink<T extends @Nullable Object> extends CallSink {
             call().cancel(reason);
             return true;
           }
+
+          @Override
+          protected void beforeWaiting() {
+            BodyScope scope = client.scope();
+            if (scope != null && scope.isOnBlockingThread()) {
+              scope.lease.awaitHere(() -> isDone() || call().isDone());
+            }
+          }
         };
   }
 

@@ -38,7 +38,7 @@ abstract class StreamSink<T> extends CallSink implements PacedWork {
       interruption = thrown;
       out.end(thrown);
     }
-    client.submitObserved(
+    client.admitAndRoute(
         this, defect == null && !out.isListening() && !inTransaction() ? whyLeft() : defect);
   }
 

@@ -108,7 +108,7 @@ public final class AbandonedCall {
   private void askWhetherItWrote(Lease lease) {
     byte[] key = lease.connection().backend().cancelKey();
     // A pooler makes its process ids up, so there the text must find the backend.
-    boolean byText = key == null || engine.settings().connection().pooler() != null;
+    boolean byText = key == null || !engine.pooler().keepsSession();
     Parameters parameters =
         new Parameters()
             .set(0, key == null || byText ? 0 : Bytes.int32(key, 0), null)

@@ -21,6 +21,9 @@ final class BlockedThreadCheck {
   private static final long STALLED = TimeUnit.MILLISECONDS.toNanos(100);
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
+  /** A wait with a limit may end by itself, so it is given longer. */
+  private static final Duration TIMED_PATIENCE = Duration.ofSeconds(10);
+
   private BlockedThreadCheck() {}
 
   /** On the health monitor's thread. It reads the lease's state only while its owner is parked. */
@@ -34,7 +37,7 @@ final class BlockedThreadCheck {
     } else if (reset != null) {
       reset.checkPatience(now);
     }
-    if (busy < PATIENCE.toNanos() || thread.getState() != Thread.State.WAITING) {
+    if (!isBlocked(thread.runner().getState(), busy)) {
       return;
     }
     List<Lease.Turn> turns = waitingTurns(lease);
@@ -46,7 +49,7 @@ final class BlockedThreadCheck {
             .filter(each -> each instanceof CallRequest && each.scope() != Scope.SHARED)
             .map(each -> ((CallRequest) each).call)
             .toList();
-    StackTraceElement[] stack = thread.getStackTrace();
+    StackTraceElement[] stack = thread.runner().getStackTrace();
     // A lone call whose own subscriber is slow holds up nobody else.
     boolean isOwnRow =
         sent.size() == 1 && Stream.of(stack).anyMatch(BlockedThreadCheck::deliversRow);
@@ -55,7 +58,7 @@ final class BlockedThreadCheck {
             || !steps.isEmpty()
             || lease.listener.hasWork()
             || (!sent.isEmpty() && !isOwnRow))) {
-      PenstockException failure = failure(thread, stack);
+      PenstockException failure = failure(thread.runner(), stack);
       lease.abort(failure);
       steps.forEach(turn -> turn.isSkipped = true);
       lease.engine.clock.execute(
@@ -66,6 +69,11 @@ final class BlockedThreadCheck {
             sent.forEach(call -> call.unblock(Failures.asUncertain(failure, call.sql.text())));
           });
     }
+  }
+
+  private static boolean isBlocked(Thread.State state, long nanos) {
+    return (state == Thread.State.WAITING && nanos >= PATIENCE.toNanos())
+        || (state == Thread.State.TIMED_WAITING && nanos >= TIMED_PATIENCE.toNanos());
   }
 
   private static List<Lease.Turn> waitingTurns(Lease lease) {

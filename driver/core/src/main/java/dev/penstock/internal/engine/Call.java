@@ -214,7 +214,7 @@ public final class Call extends Resumable {
 
   // Stopping and resuming it.
 
-  /** Fails it, unless it has been sent. Returns whether it did. In a transaction that fails too. */
+  /** Fails the call if it is unsent, which also fails its transaction. Returns whether it did. */
   public boolean withdraw(Throwable reason) {
     if (state != State.QUEUED) {
       return false;
@@ -313,7 +313,7 @@ public final class Call extends Resumable {
     return STATE.compareAndSet(this, State.QUEUED, State.SENT);
   }
 
-  /** Takes it back from the server. Returns false if it has ended instead, as somebody wanted. */
+  /** Marks it unsent for a retry. Returns false if it was cancelled or timed out meanwhile. */
   boolean markQueued() {
     if (!STATE.compareAndSet(this, State.SENT, State.QUEUED)) {
       return false;

@@ -375,7 +375,7 @@ class CallRequest implements Request {
     }
   }
 
-  /** Stopping a call can hit one ahead of it in its transaction, whose failure then skips it. */
+  /** If a cancel meant for this call hit an earlier one, reports why this one was stopped. */
   private Throwable causeBehind(Throwable failure, boolean skipped) {
     Throwable reason = call.stopReason();
     return reason != null && (skipped || Failures.hasState(failure, Failures.TRANSACTION_FAILED))

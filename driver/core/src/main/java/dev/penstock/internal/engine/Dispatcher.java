@@ -45,7 +45,10 @@ final class Dispatcher {
     queue.putBack(call);
   }
 
-  /** One connection is asked for at a time, and asks for the next. New ones open side by side. */
+  /**
+   * Keeps one flight waiting, which requests the next when it boards. While the pool can grow,
+   * requests one for each queued call.
+   */
   private void requestConnections(long since) {
     for (int asked = requested.get();
         asked < queue.size() && (asked == 0 || engine.pool.wouldGrow());
@@ -60,7 +63,8 @@ final class Dispatcher {
     Call oldest = queue.oldest();
     if (oldest != null) {
       if (oldest.request != null) {
-        // It has been sent before, so any flight that waits does so in a younger call's place.
+        // A retried call is older than the waiting flights, and keeps its place with one of its
+        // own.
         requested.incrementAndGet();
         new Flight(this).request(oldest.since);
       }
@@ -68,13 +72,13 @@ final class Dispatcher {
     }
   }
 
-  private void onFlightAnswered() {
+  private void onPoolAnswered() {
     requested.updateAndGet(count -> Math.max(0, count - 1));
   }
 
   /** A flight has its connection, and takes its calls. */
   void board(Flight flight) {
-    onFlightAnswered();
+    onPoolAnswered();
     int backlog = queue.size() > 1 ? queue.size() - 1 - engine.pool.idleCount() : 0;
     synchronized (this) {
       hasMoved = true;
@@ -83,9 +87,12 @@ final class Dispatcher {
     requestForOldest();
   }
 
-  /** A flight will get no connection. After a timeout, those that came later wait on. */
+  /**
+   * The pool has refused a flight. Fails all queued calls or, on a timeout, those that have waited
+   * their time.
+   */
   void onRefused(PenstockException reason, boolean timedOut) {
-    onFlightAnswered();
+    onPoolAnswered();
     List<Call> refused = new ArrayList<>();
     synchronized (this) {
       long now = engine.clock.nanoTime();

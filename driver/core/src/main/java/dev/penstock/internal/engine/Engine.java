@@ -47,7 +47,7 @@ public final class Engine implements Stage.Owner {
   private final Consumer<Notice> noticeListener;
 
   /** Null if there is no URL, and so only sessions that bring their own. */
-  private final @Nullable Standard standard;
+  private final @Nullable DefaultWork standard;
 
   /** Set while this thread runs the application's code on behalf of unfinished work. */
   private final ThreadLocal<Boolean> insideWork = new ThreadLocal<>();
@@ -60,11 +60,11 @@ public final class Engine implements Stage.Owner {
   /**
    * The work that runs with the pool's own settings.
    *
-   * @param parts counted apart, or a queue full of waiters would fail the transactions that they
-   *     wait for
+   * @param insideTransactions the calls inside running transactions. They have a limit of their
+   *     own, so that a full queue cannot fail the transactions that it waits for.
    */
-  private record Standard(
-      Dispatcher dispatcher, Backlog work, Backlog parts, boolean callerStacks) {}
+  private record DefaultWork(
+      Dispatcher dispatcher, Backlog work, Backlog insideTransactions, boolean callerStacks) {}
 
   public Engine(Configuration configuration, Consumer<Notice> noticeListener) {
     this(configuration, noticeListener, "penstock-pool-" + POOLS.incrementAndGet());
@@ -96,7 +96,7 @@ public final class Engine implements Stage.Owner {
     standard =
         settings == null
             ? null
-            : new Standard(
+            : new DefaultWork(
                 new Dispatcher(this),
                 new Backlog(settings, shutdown::onNoWork),
                 new Backlog(settings, () -> {}),
@@ -130,7 +130,7 @@ public final class Engine implements Stage.Owner {
     return standard().dispatcher.stats();
   }
 
-  private Standard standard() {
+  private DefaultWork standard() {
     return Objects.requireNonNull(standard);
   }
 
@@ -210,7 +210,7 @@ public final class Engine implements Stage.Owner {
    * @param isNew false for a part of work that was taken earlier, which may go on after a close
    */
   public Backlog.Place admit(long bytes, boolean isNew) {
-    Backlog backlog = isNew ? standard().work : standard().parts;
+    Backlog backlog = isNew ? standard().work : standard().insideTransactions;
     Backlog.Place place = backlog.tryPlace(bytes);
     if (place == null) {
       throw backlog.full();

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * The standalone statements that leave together on one connection, with its reset behind them.
  *
  * <p>Several share one Sync segment. Each commits by itself, and the server stops any that outruns
- * its slice. A failure makes the server drop the rest of the segment, so no call waits for more
- * than one slice. Those that were dropped or stopped go back to the queue. No user code runs until
- * all have been answered.
+ * its slice. A failure makes the server drop the rest of the segment, so only one overrun is waited
+ * for. Those that were dropped or stopped go back to the queue. No user code runs until all have
+ * been answered.
  */
 final class Flight implements Lease.Listener {
   private static final Sql NOTHING = Sql.of("");
@@ -27,9 +27,10 @@ final class Flight implements Lease.Listener {
   /** The next to be told its outcome. Another thread takes over if user code blocks this one. */
   private final AtomicInteger nextToDeliver = new AtomicInteger();
 
-  private @Nullable Call question;
+  private @Nullable Call catalogueQuery;
   private boolean boarded;
   private boolean leavesNothing;
+  private boolean hasOwnSync;
   private boolean allSucceeded = true;
   private int handedOver;
   private int answered;
@@ -52,9 +53,9 @@ final class Flight implements Lease.Listener {
     requests.add(new StandaloneRequest(call, lease, this, profile, likelyToFail));
   }
 
-  /** Has the catalogue asked, behind the calls, what this text can do. */
-  void ask(Sql sql, StatementProfile profile, long schemaVersion) {
-    question =
+  /** Has a query of the catalogue sent behind the calls, to learn this SQL's side effects. */
+  void checkSideEffects(Sql sql, StatementProfile profile, long schemaVersion) {
+    catalogueQuery =
         SideEffects.ask(
             sql,
             verdict -> {
@@ -69,6 +70,12 @@ final class Flight implements Lease.Listener {
   /** Its only call is known to leave nothing on the connection. */
   void spareReset() {
     leavesNothing = true;
+    hasOwnSync = true;
+  }
+
+  /** Its only call gets a Sync of its own, so that its caller need not wait for the reset. */
+  void answerBeforeReset() {
+    hasOwnSync = true;
   }
 
   private long now() {
@@ -97,7 +104,7 @@ final class Flight implements Lease.Listener {
     if (!requests.isEmpty()) {
       lease.loan.useFor(requests.get(0).call.since);
     }
-    if (question != null) {
+    if (catalogueQuery != null) {
       // Empty SQL takes the server no time, so it measures the round trip.
       lease.send(Call.script(NOTHING, failure -> measure(failure == null, false)).expendable());
     }
@@ -105,8 +112,8 @@ final class Flight implements Lease.Listener {
       lease.send(requests.get(handedOver));
       handedOver++;
     }
-    if (question != null) {
-      lease.send(question.expendable());
+    if (catalogueQuery != null) {
+      lease.send(catalogueQuery.expendable());
     }
     lease.release(!leavesNothing, () -> {});
   }
@@ -115,7 +122,7 @@ final class Flight implements Lease.Listener {
     if (requests.size() > 1) {
       return Scope.SHARED;
     }
-    return call.sql.isQuery() && !leavesNothing && dispatcher.engine.pooler().allowsSharedSync()
+    return call.sql.isQuery() && !hasOwnSync && dispatcher.engine.pooler().allowsSharedSync()
         ? Scope.SELF_COMMITTING
         : Scope.ALONE;
   }
@@ -140,19 +147,19 @@ final class Flight implements Lease.Listener {
     deliver();
   }
 
-  /** Shares the server's time out among the texts, as far as their costs so far explain it. */
-  private void measure(boolean isFair, boolean ofCalls) {
+  /** Splits the server's time among the statements, in proportion to their estimated costs. */
+  private void measure(boolean succeeded, boolean updatesProfiles) {
     long now = now();
     synchronized (dispatcher) {
-      long spent = isFair ? dispatcher.sharing.onAnswer(now - sentAt) : 0;
+      long spent = succeeded ? dispatcher.sharing.onAnswer(now - sentAt) : 0;
       double expected = 0;
       for (StandaloneRequest each : requests) {
         expected += each.profile == null ? 0 : each.profile.cost();
       }
       StatementProfile previous = null;
-      for (int i = 0; ofCalls && i < requests.size(); i++) {
+      for (int i = 0; updatesProfiles && i < requests.size(); i++) {
         StatementProfile profile = requests.get(i).profile;
-        if (profile != null && !isFair) {
+        if (profile != null && !succeeded) {
           requests.get(i).teach(profile, now);
         } else if (profile != null && profile != previous) {
           profile.onRun(

@@ -27,9 +27,13 @@ final class HealthMonitor {
 
   void start() {
     if (!running.get() && running.compareAndSet(false, true)) {
-      Thread thread = new Thread(null, this::run, name, 0, false);
-      thread.setDaemon(true);
-      thread.start();
+      try {
+        Thread thread = new Thread(null, this::run, name, 0, false);
+        thread.setDaemon(true);
+        thread.start();
+      } catch (OutOfMemoryError e) {
+        running.set(false); // the next request tries again
+      }
     }
   }
 

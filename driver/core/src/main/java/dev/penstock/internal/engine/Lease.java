@@ -14,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -166,6 +167,26 @@ public final class Lease extends Resumable implements Executor {
 
   public void wake() {
     mailbox.signal();
+  }
+
+  /**
+   * Runs code that wakes it, for a thread that is likely to wait next and so may do the writing.
+   */
+  public void sendHere(Runnable wakes) {
+    Connection lent = loan.lent;
+    if (lent == null) {
+      wakes.run();
+    } else {
+      lent.sendHere(wakes);
+    }
+  }
+
+  /** Lets a thread that is about to wait do the reading. It must still wait afterwards. */
+  public void awaitHere(BooleanSupplier isAnswered) {
+    Connection lent = loan.lent;
+    if (lent != null && state != State.RELEASED) {
+      lent.awaitHere(isAnswered);
+    }
   }
 
   public void submit(Call call) {
@@ -458,7 +479,8 @@ public final class Lease extends Resumable implements Executor {
   }
 
   /**
-   * A call was given up on, so the connection may be dead. Its transaction could only roll back.
+   * Closes the connection after an overdue call, if that is in a transaction or all calls in flight
+   * are abandoned.
    */
   void dropIfNobodyWaits(boolean inTransaction) {
     if (inFlight > 0

@@ -26,8 +26,8 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
   private final Duration patience;
   private volatile @Nullable Waiter waiter;
 
-  /** A connection that the lease has yet to hear of, since memory ran out. */
-  private volatile @Nullable Connection unannounced;
+  /** The connection that it was last given. */
+  volatile @Nullable Connection lent;
 
   /** Completes when a thread that blocks for the connection may go on. */
   private volatile @Nullable CompletableFuture<Boolean> awaited;
@@ -64,7 +64,7 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
     }
   }
 
-  /** The connection that it got goes to work that began to wait at this time. */
+  /** Tells the pool when the oldest call on its connection began to wait. */
   void useFor(long since) {
     Objects.requireNonNull(waiter).workSince = since;
   }
@@ -82,11 +82,11 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
 
   @Override
   public void onConnection(Connection connection) {
+    lent = connection;
     try {
       lease.mailbox.moveTo(connection);
       lease.mailbox.add(() -> attach(connection));
     } catch (OutOfMemoryError | InternalError e) {
-      unannounced = connection;
       throw postpone(e);
     }
     CompletableFuture<Boolean> granted = awaited;
@@ -98,11 +98,7 @@ final class Loan extends Resumable implements Borrower, Connection.Listener {
 
   @Override
   void afterOutOfMemory() {
-    Connection connection = unannounced;
-    unannounced = null;
-    if (connection != null) {
-      onConnection(connection);
-    }
+    onConnection(Objects.requireNonNull(lent));
   }
 
   private void attach(Connection connection) {

@@ -16,7 +16,10 @@ import java.util.concurrent.TimeUnit;
 final class Reset implements Request {
   private static final Sql NO_SQL = Sql.of("");
 
-  /** The first may be dropped behind a failed call, and the second find a transaction open. */
+  /**
+   * The first try may be skipped after a failed statement. The second may find an open transaction,
+   * which the third rolls back.
+   */
   private static final int MOST_TRIES = 3;
 
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(5);
@@ -57,14 +60,14 @@ final class Reset implements Request {
       finish();
     } else if (pool.isDoomed(connection) && state == State.DUE) {
       if (!lease.isBusy()) {
-        state = State.SENT; // its goodbye takes the place of the reset
+        state = State.SENT; // it is being closed, so it needs no reset
         connection.close();
       }
     } else if (state == State.DUE && connection.isReady()) {
       send();
     } else if (state == State.CLEAN && connection.isReady()) {
-      finish(); // one that is not ready has a cancel request under way, which could hit the next
-      // user
+      // One that is not ready has a cancel request under way, which could hit the next user.
+      finish();
     }
   }
 
@@ -106,7 +109,7 @@ final class Reset implements Request {
     }
   }
 
-  /** The task may run user code, which must not block a connection that the pool could lend. */
+  /** The task runs before the release, since it may be user code that blocks this thread. */
   private void finish() {
     onLastAnswer();
     state = State.OVER;

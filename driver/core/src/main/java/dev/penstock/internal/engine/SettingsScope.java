@@ -90,9 +90,8 @@ final class SettingsScope {
   }
 
   /**
-   * Nothing is sent behind SQL that changes settings by name, until it has been answered. A
-   * transaction needs no such wait, as it runs nothing after a failure, and its statements are
-   * cached by their settings.
+   * The pipeline waits behind SQL that calls set_config. A transaction needs no such wait, since it
+   * runs nothing after a failure, so there the effect is hidden.
    */
   private static Sql read(StringJoiner text, boolean isLocal) {
     return isLocal ? Sql.withoutEffects(text.toString()) : Sql.of(text.toString());

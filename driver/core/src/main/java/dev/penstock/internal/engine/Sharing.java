@@ -55,22 +55,32 @@ final class Sharing {
     StatementProfile profile = profileOf(first, now);
     flight.add(first, profile, profile != null && profile.isLikelyToFail(now));
     queue.take();
-    // Far from the server, a burst must not have to wait a round trip for the verdict.
-    boolean needsVerdict =
-        hasBacklog || (roundTrip > FAR && profile != null && profile.runs() == 1);
-    if (profile != null
-        && (needsVerdict
-            ? profile.lacksVerdictOnSharing(now, version)
-            : engine.pooler().keepsSession() && profile.lacksVerdictOnResets(now))) {
-      profile.onQuestion(now);
-      flight.ask(first.sql, profile, version);
+    if (profile == null) {
+      return;
     }
-    if (hasBacklog && profile != null && mayShare(first, profile, now, version)) {
+    if (needsCatalogue(profile, hasBacklog, now, version)) {
+      // The flight takes no others, so that no slice cuts the catalogue's answer short.
+      profile.onQuestion(now);
+      flight.checkSideEffects(first.sql, profile, version);
+    } else if (hasBacklog && mayShare(first, profile, now, version)) {
       addOthers(flight, queue, profile.cost(), 2 + (backlog - 1) / poolSize, now, version);
     }
-    if (flight.size() == 1 && profile != null && !profile.needsReset(now, version)) {
+    if (flight.size() == 1 && !profile.needsReset(now, version)) {
       flight.spareReset();
+    } else if (flight.size() == 1 && !hasBacklog && profile.isUndoable()) {
+      flight.answerBeforeReset();
     }
+  }
+
+  /** Without a verdict each flight asks, so that no connection has to wait for another. */
+  private boolean needsCatalogue(
+      StatementProfile profile, boolean hasBacklog, long now, long version) {
+    if (hasBacklog) {
+      return profile.lacksVerdict(now, version) || profile.isVerdictAging(now);
+    }
+    // Far from the server, a burst must not have to wait a round trip for the verdict.
+    return (roundTrip > FAR && profile.hasRun() && profile.lacksVerdict(now, version))
+        || (engine.pooler().keepsSession() && profile.countRunAlone(now));
   }
 
   private void addOthers(
@@ -103,10 +113,10 @@ final class Sharing {
   }
 
   /**
-   * How much of the server's time a flight may hold. Within its share of the backlog, its calls
-   * would have waited as long in the queue. Beyond that it takes only what costs less than another
-   * flight would. That is hardly any write, since commits on many connections share a flush to
-   * disk.
+   * The most of the server's time that a flight may take. Up to its share of the backlog that is
+   * half a slice, since its calls would have waited as long in the queue. Beyond it, writes are
+   * left for other connections, whose commits share a flush to disk. It is never under two round
+   * trips.
    */
   private long budget(StatementProfile profile, boolean isWithinFairShare) {
     long least = isWithinFairShare ? FAIR_SHARE_BUDGET : profile.writes() ? 0 : READ_BUDGET;
@@ -140,7 +150,7 @@ final class Sharing {
         && profile.mayShare(now, version)
         && profile.cost() < slice / 4
         && call.bytes() <= MOST_BYTES
-        // The query that sets the slice would come first, and fix the isolation level.
+        // Setting the slice runs a SELECT, after which the isolation level cannot be set.
         && !call.settings.values().containsKey("default_transaction_isolation")
         && (call.deadline == null || call.deadline.nanosLeft() > 2 * slice);
   }

@@ -19,9 +19,7 @@ import java.util.stream.Stream;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
 public final class Shutdown {
-  /**
-   * How long a stream may go unread before it is stopped, and an exiting JVM wait for no progress.
-   */
+  /** How long close waits for an unread stream, or at JVM exit for work that makes no progress. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final Engine engine;

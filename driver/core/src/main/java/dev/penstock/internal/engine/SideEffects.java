@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement can do that its text does not show, as far as the catalogue knows. The question
- * goes by names alone, in every schema, so it errs on the side of more.
+ * What a statement can do that its text does not show, as far as the catalogue knows. Names are
+ * matched in all schemas, so it may report effects that the statement lacks.
  */
 enum SideEffects {
   /** It is a read that runs none of the application's code, so it leaves nothing to reset. */
@@ -27,7 +27,11 @@ enum SideEffects {
   private static final String HARMLESS =
       "'{nextval,random,random_normal,clock_timestamp,timeofday,gen_random_uuid,uuidv4,uuidv7,uuid_generate_v1,uuid_generate_v4}'";
 
-  /** $1 has the names in a write, $2 the functions in any statement, and $4 the names in a read. */
+  /**
+   * Answers whether it is undoable, and whether it reaches only built-in code. $4 has all the names
+   * in it, and $1 has them too if it writes. $2 has its functions, and $3 says whether it can
+   * cascade.
+   */
   private static final Sql QUESTION =
       Sql.of(
           """
@@ -44,7 +48,12 @@ enum SideEffects {
         union all
         select conbin::pg_catalog.text from pg_catalog.pg_constraint join written on conrelid = written.oid
         union all
-        select pg_catalog.concat(polqual, polwithcheck) from pg_catalog.pg_policy join written on polrelid = written.oid),
+        select pg_catalog.concat(polqual, polwithcheck) from pg_catalog.pg_policy join pg_catalog.pg_class on polrelid = pg_class.oid
+          where relname = any($4::pg_catalog.text[]::pg_catalog.name[]) or polrelid in (table written)
+        union all
+        select conbin::pg_catalog.text from pg_catalog.pg_constraint join pg_catalog.pg_type on contypid = pg_type.oid
+          where typname = any($4::pg_catalog.text[]::pg_catalog.name[])
+            or contypid in (select atttypid from pg_catalog.pg_attribute join written on attrelid = written.oid)),
       called as (
         select proname, provolatile, prolang from pg_catalog.pg_proc
         where proname = any($2::pg_catalog.text[]::pg_catalog.name[])
@@ -74,7 +83,7 @@ enum SideEffects {
    */
   static Call ask(Sql sql, Consumer<SideEffects> onVerdict) {
     Set<String> words = sql.words();
-    // It would see the slice's limits in place of its own.
+    // SQL that reads these settings would see the slice's values, so it must not share.
     boolean readsLimits =
         words.stream()
             .anyMatch(word -> word.matches("(?i)statement_timeout|lock_timeout|pg_settings"));
@@ -87,7 +96,7 @@ enum SideEffects {
             .set(0, writes ? names : "{}", null)
             .set(1, literal(sql.functions().toArray(String[]::new)), null)
             .set(2, mayCascade, null)
-            .set(3, writes ? "{}" : names, null);
+            .set(3, names, null);
     return Call.statement(
         QUESTION,
         parameters,

@@ -62,6 +62,7 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
 
   @Override
   public T join() {
+    beforeWaiting();
     if (!isDone()) {
       owner.requireBlockable();
       if (ON_INTERRUPT.get() != null) {
@@ -77,6 +78,9 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
       throw e;
     }
   }
+
+  /** A chance for the thread that asks for its result, with no time limit, to bring that about. */
+  protected void beforeWaiting() {}
 
   private void awaitInterruptibly() {
     try {
@@ -126,6 +130,7 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
 
   @Override
   public T get() throws InterruptedException, ExecutionException {
+    beforeWaiting();
     refuseToDeadlock();
     try {
       return super.get();

@@ -18,7 +18,7 @@ final class StandaloneRequest extends CallRequest {
     SUCCEEDED,
     FAILED,
     OVERRAN,
-    ELSEWHERE
+    NOT_RUN
   }
 
   final @Nullable StatementProfile profile;
@@ -104,23 +104,23 @@ final class StandaloneRequest extends CallRequest {
         (isShared() && Failures.hasState(cause, Failures.TRANSACTION_FAILED))
             || (isShared() && Failures.hasState(cause, Failures.NO_SUCH_STATEMENT));
     call.runsAlone |= overran || isNotItsFault;
-    answer(overran ? Fate.OVERRAN : isNotItsFault ? Fate.ELSEWHERE : Fate.FAILED, cause);
+    answer(overran ? Fate.OVERRAN : isNotItsFault ? Fate.NOT_RUN : Fate.FAILED, cause);
   }
 
   @Override
   public void onDropped(PenstockException cause) {
-    answer(isShared() ? Fate.ELSEWHERE : Fate.FAILED, cause);
+    answer(isShared() ? Fate.NOT_RUN : Fate.FAILED, cause);
   }
 
   @Override
   public void onStale(RuntimeException cause) {
-    answer(mayRetry() ? Fate.ELSEWHERE : Fate.FAILED, cause);
+    answer(mayRetry() ? Fate.NOT_RUN : Fate.FAILED, cause);
   }
 
   @Override
   void onNotSent(PenstockException loss) {
     if (fate == Fate.PENDING) {
-      fate = Fate.ELSEWHERE;
+      fate = Fate.NOT_RUN;
       goesAgain = true;
       flight.onAnswered(this);
     }
@@ -130,7 +130,7 @@ final class StandaloneRequest extends CallRequest {
   void refuse(@Nullable Throwable reason) {
     super.refuse(reason);
     if (fate == Fate.PENDING) {
-      fate = Fate.ELSEWHERE;
+      fate = Fate.NOT_RUN;
       flight.onAnswered(this);
     }
   }
@@ -140,7 +140,7 @@ final class StandaloneRequest extends CallRequest {
     failure = cause;
     leaveLease();
     try {
-      goesAgain = (outcome == Fate.OVERRAN || outcome == Fate.ELSEWHERE) && call.markQueued();
+      goesAgain = (outcome == Fate.OVERRAN || outcome == Fate.NOT_RUN) && call.markQueued();
     } finally {
       flight.onAnswered(this);
     }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.engine;
 
+import dev.penstock.internal.protocol.Request;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 final class StatementProfile {
   private static final long FIRST_BAN = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long LONGEST_BAN = TimeUnit.SECONDS.toNanos(5);
-  private static final long VERDICT_LIFETIME = TimeUnit.SECONDS.toNanos(10);
+  private static final long VERDICT_LIFETIME = TimeUnit.SECONDS.toNanos(60);
+  private static final long RENEW_AFTER = TimeUnit.SECONDS.toNanos(10);
 
   /** Another program may replace a table with a view, so no reset is spared on an older verdict. */
   private static final long RECENT = TimeUnit.SECONDS.toNanos(2);
@@ -19,8 +21,6 @@ final class StatementProfile {
 
   /** The server's time for it in nanoseconds, or 0 until it has run. */
   private long cost;
-
-  private int runs;
 
   /** The catalogue's verdict, or null until there is one. */
   private @Nullable SideEffects effects;
@@ -46,8 +46,8 @@ final class StatementProfile {
     return cost;
   }
 
-  int runs() {
-    return runs;
+  boolean hasRun() {
+    return cost > 0;
   }
 
   boolean writes() {
@@ -55,14 +55,14 @@ final class StatementProfile {
   }
 
   /**
-   * A flight of this size took this long for each run. A slow read may be the machine's fault and a
-   * quick one cannot be, so its cost falls faster than it rises. A write's is an average, since its
-   * wait for the disk comes and goes.
+   * Updates the cost, after a flight of this size took this long for each run. A read's drops at
+   * once and rises slowly, since slow runs may be noise. A write's is a moving average. If the
+   * flight outlasted a slice, the next must be smaller at once.
    */
   void onRun(long nanos, int flightSize) {
-    runs = Math.min(runs + 1, Integer.MAX_VALUE - 1);
+
     long change;
-    if (cost == 0) {
+    if (cost == 0 || (flightSize > 1 && nanos * flightSize > Request.SLICE.toNanos())) {
       change = nanos;
     } else if (writes) {
       change = (nanos - cost) * flightSize / (flightSize + 7);
@@ -91,9 +91,13 @@ final class StatementProfile {
   boolean mayShare(long now, long schemaVersion) {
     return cost > 0
         && now - bannedUntil >= 0
-        && verdictVersion == schemaVersion
-        && effects != null
+        && !lacksVerdict(now, schemaVersion)
         && effects != SideEffects.UNKNOWN;
+  }
+
+  /** Whether nothing that it leaves could be seen from another connection. */
+  boolean isUndoable() {
+    return effects == SideEffects.UNDOABLE;
   }
 
   boolean needsReset(long now, long schemaVersion) {
@@ -102,17 +106,24 @@ final class StatementProfile {
         || now - verdictAt > RECENT;
   }
 
-  /** Until there is a verdict each flight asks, so that no connection has to wait for another. */
-  boolean lacksVerdictOnSharing(long now, long schemaVersion) {
-    return effects == null || verdictVersion != schemaVersion || now - askedAt >= VERDICT_LIFETIME;
+  boolean lacksVerdict(long now, long schemaVersion) {
+    return effects == null
+        || verdictVersion != schemaVersion
+        || now - verdictAt >= VERDICT_LIFETIME;
   }
 
-  /** Counts a run on its own. Returns whether those are so many that sparing their resets pays. */
-  boolean lacksVerdictOnResets(long now) {
-    return !writes
-        && ++runsSinceAsking >= RUNS_PER_QUESTION
+  /** Whether to renew a verdict that still holds, since other programs change the schema too. */
+  boolean isVerdictAging(long now) {
+    return now - askedAt >= RENEW_AFTER;
+  }
+
+  /**
+   * Counts an unshared run. Returns whether there are so many that a query of the catalogue pays.
+   */
+  boolean countRunAlone(long now) {
+    return ++runsSinceAsking >= RUNS_PER_QUESTION
         && (effects == null
-            || now - askedAt >= (effects == SideEffects.NONE ? RECENT / 2 : VERDICT_LIFETIME));
+            || now - askedAt >= (effects == SideEffects.NONE ? RECENT / 2 : RENEW_AFTER));
   }
 
   void onQuestion(long now) {

@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
  * calls that the lease sends between {@link #begin} and {@link #end} run in it. Its methods are for
  * the lease's thread, in their turn, unless they say otherwise.
  */
-@SuppressWarnings(
-    "FutureReturnValueIgnored") // a timer that is left does nothing to one that has ended
+@SuppressWarnings("FutureReturnValueIgnored") // a late timer does nothing
 public final class Transaction implements OuterTransaction {
   /** How far it has come. */
   public enum State {
@@ -72,7 +71,7 @@ public final class Transaction implements OuterTransaction {
   private volatile boolean metStaleStatement;
   private volatile boolean mayHaveLeftWork;
 
-  /** Its calls' failures that say that they may have run, which a rollback makes untrue. */
+  /** Failures that were reported with mayHaveRun() true. After a rollback that becomes false. */
   private @Nullable Set<Throwable> uncertain;
 
   /** Any thread may make one, ahead of {@link #begin}. */
@@ -186,11 +185,11 @@ public final class Transaction implements OuterTransaction {
           if (state != State.ENDED && !aborted.released) {
             fail(aborted, reason);
             lease.cancelWithin(aborted);
+            if (part == null && lease.isOpen()) {
+              lease.engine.clock.after(Request.GRACE, () -> lease.execute(this::giveUpOnServer));
+            }
           }
         });
-    if (part == null) {
-      lease.engine.clock.after(Request.GRACE, () -> lease.execute(this::giveUpOnServer));
-    }
     return inTime;
   }
 
@@ -363,8 +362,7 @@ public final class Transaction implements OuterTransaction {
 
                   @Override
                   public void tag(CommandTag tag) {
-                    // After a failed BEGIN there is nothing to commit, which the server also calls
-                    // COMMIT.
+                    // The server says COMMIT even if BEGIN had failed.
                     committed = tag.text().equals("COMMIT") && broken == null;
                   }
 

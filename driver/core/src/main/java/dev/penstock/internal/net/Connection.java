@@ -8,6 +8,7 @@ import dev.penstock.internal.protocol.Request;
 import dev.penstock.internal.protocol.SchemaVersion;
 import java.io.IOException;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,16 @@ public interface Connection extends Executor {
 
   /** Any thread may ask. */
   NetworkThread thread();
+
+  /**
+   * For a caller who is likely to wait next: the tasks that this adds may run on its own thread.
+   */
+  default void sendHere(Runnable addTasks) {
+    addTasks.run();
+  }
+
+  /** For a caller who is about to wait: it may read the answer on its own thread first. */
+  default void awaitHere(BooleanSupplier isAnswered) {}
 
   Backend backend();
 

@@ -18,14 +18,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A network thread. Each turn it reads its sockets, runs tasks and timers, and then flushes, so all
- * that a turn produced leaves in one write. Only {@link #execute} and {@link #stop} may be called
- * from other threads.
+ * that a turn produced leaves in one write. Other threads may call only {@link #execute} and {@link
+ * #stop}, or take turns in its place (see {@link Handover}).
  */
 final class EventLoop implements Executor {
 
@@ -68,11 +69,16 @@ final class EventLoop implements Executor {
   private final long origin = System.nanoTime();
   private final Selector selector;
   final NetworkThread thread;
+  private final Handover handover;
 
   /** What each connection does after memory ran out, when no step can be trusted to have ended. */
   private final Set<Consumer<Throwable>> recoveries = new LinkedHashSet<>();
 
   private @Nullable VirtualMachineError outOfMemory;
+
+  /** Whether its only connection has nothing in flight. */
+  private boolean quiet;
+
   private long timersMade;
   private long pauseNanos;
   private long spinNanos;
@@ -82,6 +88,7 @@ final class EventLoop implements Executor {
   private EventLoop(boolean shared) throws IOException {
     selector = Selector.open();
     thread = new NetworkThread(this::run, shared);
+    handover = new Handover(thread);
   }
 
   static EventLoop start(boolean shared) throws IOException {
@@ -110,8 +117,80 @@ final class EventLoop implements Executor {
     if (sleep.get() != AWAKE) {
       switch (sleep.getAndSet(AWAKE)) {
         case SELECTING -> selector.wakeup();
-        case COALESCING -> LockSupport.unpark(thread);
+        case COALESCING -> LockSupport.unpark(thread.runner());
         default -> {}
+      }
+    }
+    handover.recall();
+  }
+
+  /** Its connection says after each write whether anything is in flight. */
+  void setQuiet(boolean isQuiet) {
+    quiet = isQuiet && !thread.isShared();
+  }
+
+  /** Runs code that adds tasks and then, if the loop is free, those too, up to their write. */
+  void sendHere(Runnable addTasks) {
+    handover.onSend();
+    if (NetworkThread.isCurrent() || !handover.tryEnter()) {
+      addTasks.run();
+      return;
+    }
+    try {
+      addTasks.run();
+      thread.onTurnStart();
+      work();
+    } catch (OutOfMemoryError | InternalError e) {
+      outOfMemory = e;
+      throw e;
+    } finally {
+      leave(false);
+    }
+  }
+
+  /** If the loop is free, runs it until the answer is in. Otherwise its own thread will get it. */
+  void awaitHere(BooleanSupplier isAnswered) {
+    handover.onWait();
+    if (isAnswered.getAsBoolean() || NetworkThread.isCurrent() || !handover.tryEnter()) {
+      return;
+    }
+    try {
+      while (!isAnswered.getAsBoolean()
+          && !quiet
+          && !needsThread()
+          && !Thread.currentThread().isInterrupted()) {
+        turn();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (OutOfMemoryError | InternalError e) {
+      outOfMemory = e;
+    } finally {
+      leave(!quiet || !isAnswered.getAsBoolean());
+    }
+  }
+
+  private boolean needsThread() {
+    return stopping || outOfMemory != null;
+  }
+
+  private void leave(boolean recalls) {
+    boolean hasWork = recalls || needsThread() || !flushes.isEmpty();
+    sleep.set(AWAKE);
+    handover.leave(!quiet);
+    if (hasWork || !tasks.isEmpty()) {
+      handover.recall();
+    }
+  }
+
+  private void stepAsideIfAsked() {
+    if (quiet && flushes.isEmpty() && !needsThread()) {
+      thread.onTurnEnd();
+      if (handover.tryStepAside()) {
+        if (!tasks.isEmpty()) {
+          handover.recall();
+        }
+        handover.awaitReturn();
       }
     }
   }
@@ -160,6 +239,7 @@ final class EventLoop implements Executor {
       for (boolean running = true; running; ) {
         try {
           turn();
+          stepAsideIfAsked();
           recover();
           running =
               !stopping
@@ -182,6 +262,10 @@ final class EventLoop implements Executor {
     thread.onTurnEnd();
     select();
     thread.onTurnStart();
+    work();
+  }
+
+  private void work() {
     runTasks();
     while (!timers.isEmpty() && timers.first().due <= now()) {
       Timer timer = timers.first();
@@ -202,7 +286,9 @@ final class EventLoop implements Executor {
   }
 
   private void select() throws IOException {
-    Thread.interrupted(); // a callback may leave the flag set, and then nothing would block
+    if (Thread.currentThread() == thread) {
+      Thread.interrupted(); // a callback may leave the flag set, and then nothing would block
+    }
     long pause = pauseNanos;
     pauseNanos = 0;
     boolean coalescing = pause > 0;

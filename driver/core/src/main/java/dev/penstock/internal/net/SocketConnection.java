@@ -12,6 +12,7 @@ import dev.penstock.internal.wire.ProtocolViolation;
 import dev.penstock.internal.wire.WireBuffer;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,16 @@ final class SocketConnection implements Connection {
   @Override
   public void execute(Runnable task) {
     loop.execute(task);
+  }
+
+  @Override
+  public void sendHere(Runnable addTasks) {
+    loop.sendHere(addTasks);
+  }
+
+  @Override
+  public void awaitHere(BooleanSupplier isAnswered) {
+    loop.awaitHere(isAnswered);
   }
 
   @Override
@@ -299,6 +310,7 @@ final class SocketConnection implements Connection {
           canceller.watch();
           networkTimeout.expectReply(pipeline.awaitsServer() && transport.isReading());
           write(transport);
+          loop.setQuiet(pipeline.inFlight().size() == 0);
           loop.pauseBeforeReading(coalescing.nextPause(pipeline.inFlight().size()));
           loop.spinBeforeSleeping(settings.spinNanos());
         }
@@ -310,9 +322,7 @@ final class SocketConnection implements Connection {
     }
   }
 
-  /**
-   * A caller on another thread needs a moment for its next statement, which then brings the Sync.
-   */
+  /** Delays an idle transaction's Sync for a moment, so that its next statement can carry it. */
   private void finishWriting() {
     if (!pipeline.isIdleInSegment()) {
       stopIdleTimer();

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class Loans {
   private static final long BLOCKED = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private record Loan(Waiter waiter, long since) {}
+  private record Entry(Waiter waiter, long since) {}
 
   /** Oldest first. */
-  private final Map<Connection, Loan> out = new LinkedHashMap<>();
+  private final Map<Connection, Entry> out = new LinkedHashMap<>();
 
   void add(Connection connection, Waiter waiter, long now) {
-    out.put(connection, new Loan(waiter, now));
+    out.put(connection, new Entry(waiter, now));
   }
 
   void remove(Connection connection) {
@@ -71,7 +71,7 @@ final class Loans {
             .map(Connection::thread)
             .filter(thread -> thread.busyFor(now) > BLOCKED)
             .findFirst()
-            .map(thread -> NetworkThread.blockingFrame(thread.getStackTrace()))
+            .map(thread -> NetworkThread.blockingFrame(thread.runner().getStackTrace()))
             .map(frame -> " Your code blocks a connection's network thread, at " + frame + ".")
             .orElse("");
     return "%s of %s busy (%s), %s waiting.%s%s"

@@ -201,10 +201,9 @@ public final class Pool implements Connection.Owner {
   public void onClosed(Connection connection) {
     change(
         () -> {
+          // One that was opening keeps its place until its failure has been reported.
           if (!dialler.isOpening(connection)) {
-            forget(
-                connection); // otherwise its failure follows, and must be known before its place is
-            // free
+            forget(connection);
           }
         });
   }
@@ -343,7 +342,7 @@ public final class Pool implements Connection.Owner {
 
   private static boolean isStalled(Connection connection, long now) {
     return connection.thread().busyFor(now) > STALL
-        && connection.thread() != Thread.currentThread();
+        && connection.thread().runner() != Thread.currentThread();
   }
 
   /** Whether the pool has an open connection that would do for the waiter. */

@@ -1,7 +1,6 @@
 package dev.penstock.internal.protocol;
 
 import java.nio.charset.StandardCharsets;
-import org.jspecify.annotations.Nullable;
 
 /** The statements that the driver runs so often that it keeps them prepared. */
 enum DriverStatement {
@@ -36,13 +35,11 @@ enum DriverStatement {
     preparedName = ("penstock_" + name()).getBytes(StandardCharsets.US_ASCII);
   }
 
-  /** The one that a transaction's plain BEGIN or COMMIT can run as. */
-  static @Nullable DriverStatement standingFor(Request request) {
-    DriverStatement same =
-        request.scope() == Request.Scope.BEGIN
-            ? BEGIN
-            : request.scope() == Request.Scope.END ? COMMIT : null;
-    return same != null && same.sql.equals(request.sql()) ? same : null;
+  /**
+   * Whether the prepared BEGIN will do. A COMMIT is never prepared: its transaction may drop it.
+   */
+  static boolean isPlainBegin(Request request) {
+    return request.scope() == Request.Scope.BEGIN && BEGIN.sql.equals(request.sql());
   }
 
   /** SQL that sets a time limit, unless the one in force is shorter. Zero there means none. */

@@ -247,9 +247,9 @@ public final class Pipeline {
 
   /** To be called when there is nothing else to say, before the socket is written. */
   public void finishWriting() {
+    // With nothing in flight, the Sync lets the server see that it is idle in a transaction.
     if (syncOwedTo != null || inFlight.isEmpty()) {
-      closeSegment(); // in the second case, so that the server sees that it is idle in a
-      // transaction
+      closeSegment();
     } else if (flushOwed) {
       flushOwed = false;
       Frontend.flush(out);

@@ -27,7 +27,7 @@ final class StatementExchange extends Exchange {
   private final Backend backend;
   private final Parameters parameters;
 
-  private final @Nullable DriverStatement prepared;
+  private final boolean isPreparedBegin;
   private final boolean cached;
   private StatementCache.@Nullable Entry entry;
   private Frontend.Values values;
@@ -44,13 +44,13 @@ final class StatementExchange extends Exchange {
     this.backend = backend;
     parameters = TypeInference.apply(sql, request.parameters(0));
     values = parameters;
-    prepared = backend.hasDriverStatements ? DriverStatement.standingFor(request) : null;
-    entry = prepared == null ? backend.statements.find(request, parameters) : null;
+    isPreparedBegin = backend.hasDriverStatements && DriverStatement.isPlainBegin(request);
+    entry = backend.statements.find(request, parameters);
     if (entry != null && parameters.isDeferred()) {
       bindToCachedTypes(entry);
     }
     cached = entry != null;
-    parsed = cached || prepared != null;
+    parsed = cached || isPreparedBegin;
     columns = entry == null ? null : entry.columns;
     failure = spareArgument(parameters);
     parsed |= failure != null;
@@ -155,7 +155,9 @@ final class StatementExchange extends Exchange {
   }
 
   private byte[] name() {
-    return entry != null ? entry.name : prepared != null ? prepared.preparedName : UNNAMED;
+    return entry != null
+        ? entry.name
+        : isPreparedBegin ? DriverStatement.BEGIN.preparedName : UNNAMED;
   }
 
   @Override

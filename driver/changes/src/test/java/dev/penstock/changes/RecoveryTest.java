@@ -40,15 +40,16 @@ class RecoveryTest extends Fixture {
   @Test
   void aTransactionThatIsCutShortComesAgainEvenIfTheHandlerSwallowsThat() {
     create(FRUIT, "fruit");
-    insert(1, 20_000);
     Relay relay = relay();
-    relay.cutAfterReplyBytes(300_000);
     var recorder = new Recorder();
     var swallowed = new CopyOnWriteArrayList<Throwable>();
     ChangeHandler careless =
         transaction -> swallowed.add(catchThrowable(() -> recorder.handle(transaction)));
-
     recorder.stream = own(feedAt(server.url(relay.port())).follow(careless));
+    recorder.stream.started().join();
+
+    relay.cutAfterReplyBytes(300_000);
+    insert(1, 20_000);
 
     assertThat(recorder.next().changes()).hasSize(20_000);
     assertThat(swallowed.get(0)).isInstanceOf(PenstockException.class);

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.testkit.PostgresServer;
+import dev.penstock.testkit.ServerOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +26,16 @@ class SetupTest extends Fixture {
       assertThat(failure(refused, "55000"))
           .hasMessageContaining("ALTER SYSTEM SET wal_level = logical;");
     }
+  }
+
+  @Test
+  void aStreamRefusesToPassForASynchronousStandby() {
+    var settings = Map.of("synchronous_standby_names", "*", "synchronous_commit", "local");
+    use(own(PostgresServer.start(new ServerOptions().settings(LOGICAL).settings(settings))));
+    create(FRUIT, "fruit");
+
+    assertThat(failure(follow().stream.started(), "55000"))
+        .hasMessageContaining("ALTER SYSTEM SET synchronous_standby_names");
   }
 
   @Test

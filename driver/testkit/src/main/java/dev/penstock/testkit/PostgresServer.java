@@ -180,7 +180,8 @@ public final class PostgresServer implements AutoCloseable {
 
   /** As {@link #standby}, but from now on each commit here waits until a standby has it. */
   public synchronized PostgresServer synchronousStandby() {
-    return copyAsStandby(Map.of("synchronous_standby_names", "*"));
+    // Every standby goes by this name. A * would match logical consumers too.
+    return copyAsStandby(Map.of("synchronous_standby_names", "walreceiver"));
   }
 
   /** Makes this standby a primary, and returns once it accepts writes. */

@@ -25,7 +25,8 @@ final class Servers implements AutoCloseable {
 
   Servers() {
     // A short log keeps each new standby's copy quick.
-    var settings = Map.of("max_wal_size", "64MB", "deadlock_timeout", "50ms");
+    var settings =
+        Map.of("max_wal_size", "64MB", "deadlock_timeout", "50ms", "wal_level", "logical");
     primary =
         PostgresServer.start(
             new ServerOptions().settings(settings).tls(Identity.named("soak").selfSigned()));

@@ -21,7 +21,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "driver/benchmarks/run soak",
     description =
-        "Moves money through the pool, among lock waits and tenants' reads, while backends are killed, links cut and primaries crashed, then checks the books. The exit status is 1 if anything is wrong.")
+        "Moves money through the pool, among lock waits and tenants' reads and with a change stream that copies the accounts, while backends are killed, links cut and primaries crashed, then checks the books. The exit status is 1 if anything is wrong.")
 public final class Soak implements Callable<Integer> {
   private static final int FAULTS_A_ROUND = 20;
   private static final int CALM_LOCK_HOLDS = 20;
@@ -56,6 +56,7 @@ public final class Soak implements Callable<Integer> {
     try (var servers = new Servers()) {
       servers.execute(Books.SCHEMA);
       servers.execute(Tenants.SCHEMA);
+      servers.execute(Copier.SCHEMA);
       trade(servers, out);
       try (Connection connection = servers.connect()) {
         problems.addAll(books.audit(connection));
@@ -72,12 +73,20 @@ public final class Soak implements Callable<Integer> {
   private void trade(Servers servers, PrintWriter out) throws InterruptedException, SQLException {
     Database db = Penstock.connect(servers.url());
     var tellers = new Tellers(db, books);
+    var copier = new Copier(db);
     tellers.start();
+    copier.start();
     try {
-      runRounds(servers, tellers, out);
+      runRounds(servers, tellers, copier, out);
     } finally {
       problems.addAll(tellers.stop());
     }
+    try (Connection connection = servers.connect()) {
+      if (!eventually(() -> copier.equalsAccounts(connection))) {
+        problems.add("The change stream's copy differs from the accounts.");
+      }
+    }
+    problems.addAll(copier.stop(PATIENCE));
     // close() waits for submitted work, so it would hang on a future that never settled.
     var closer = new Thread(db::close, "closer");
     closer.setDaemon(true);
@@ -87,7 +96,7 @@ public final class Soak implements Callable<Integer> {
     }
   }
 
-  private void runRounds(Servers servers, Tellers tellers, PrintWriter out)
+  private void runRounds(Servers servers, Tellers tellers, Copier copier, PrintWriter out)
       throws InterruptedException, SQLException {
     var random = new SplittableRandom(1);
     var samples = new ArrayList<Footprint>();
@@ -96,10 +105,14 @@ public final class Soak implements Callable<Integer> {
     do {
       // A fault would break a deadlock, so each round begins without any.
       int before = tellers.lockHolds();
+      int copied = copier.transactions();
       if (!eventually(() -> tellers.lockHolds() > before + CALM_LOCK_HOLDS)) {
         problems.add("Transfers that hold a lock stood still, though there was no fault.");
         return;
-      } else if (!survivesRound(servers, random)) {
+      } else if (!eventually(() -> copier.transactions() > copied)) {
+        problems.add("The change stream stood still, though there was no fault.");
+        return;
+      } else if (!survivesRound(servers, copier, random)) {
         problems.add("Transfers did not resume within " + PATIENCE.toSeconds() + " s of a fault.");
         return;
       }
@@ -107,15 +120,22 @@ public final class Soak implements Callable<Integer> {
       samples.add(footprint);
       seconds = (System.nanoTime() - start) / 1e9;
       out.printf(
-          "%4.0f s, failover %d: %s; %d lock holders, %d tenants' reads; %s%n",
-          seconds, samples.size(), books, tellers.lockHolds(), tellers.tenantReads(), footprint);
+          "%4.0f s, failover %d: %s; %d lock holders, %d tenants' reads; %s; %s%n",
+          seconds,
+          samples.size(),
+          books,
+          tellers.lockHolds(),
+          tellers.tenantReads(),
+          copier,
+          footprint);
       out.flush();
     } while (seconds < minutes * 60);
     problems.addAll(Footprint.growth(samples));
   }
 
-  private boolean survivesRound(Servers servers, SplittableRandom random)
+  private boolean survivesRound(Servers servers, Copier copier, SplittableRandom random)
       throws InterruptedException, SQLException {
+    copier.expectFailover(false);
     for (int i = 0; i < FAULTS_A_ROUND; i++) {
       Thread.sleep(random.nextInt(LONGEST_PAUSE_MILLIS));
       servers.disturb(random);
@@ -123,6 +143,7 @@ public final class Soak implements Callable<Integer> {
         return false;
       }
     }
+    copier.expectFailover(true);
     servers.failOver();
     return resumes();
   }

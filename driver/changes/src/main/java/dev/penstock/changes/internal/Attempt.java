@@ -39,6 +39,7 @@ final class Attempt {
     publication.requireExists();
     if (isFirst) {
       publication.requireIdentities();
+      requireNamedStandbys();
     }
     boolean wantsSnapshot = slot.find().isEmpty();
     Session replication = link.openForReplication();
@@ -54,6 +55,17 @@ final class Attempt {
     stream(replication, history);
   }
 
+  /** A commit would be acknowledged on this stream's word, while no standby has it. */
+  private void requireNamedStandbys() {
+    if (link.catalogue.setting("synchronous_standby_names").contains("*")) {
+      throw Errors.of(
+          Errors.WRONG_STATE,
+          "The * in synchronous_standby_names would let the server take this stream for a synchronous"
+              + " standby. Name the standbys by their application_name, by default as in:"
+              + " ALTER SYSTEM SET synchronous_standby_names = 'walreceiver'; SELECT pg_reload_conf();");
+    }
+  }
+
   private void deliverSnapshot(Session replication, History history) {
     String temporary = source.snapshotSlot();
     Row made = createTemporary(replication, temporary);
@@ -67,13 +79,14 @@ final class Attempt {
       Snapshot snapshot =
           Snapshot.open(source, link, reader, Session.text(made, "snapshot_name"), history.at(lsn));
       link.watch(temporary, stateOf(temporary));
-      progress.onSnapshot(lsn);
+      progress.onSnapshot();
       progress.onConnection(follower::wake);
       follower.enter(Follower.Phase.DELIVERING);
       follower.onConnected();
       delivery.deliver(snapshot, progress);
       reader.close();
       follower.await(progress::isSettled);
+      progress.onSnapshotConfirmed();
       slot.keepSnapshotSlot();
       slot.dropMarker();
       link.stopWatching();

@@ -20,6 +20,7 @@ final class Inbox implements Sink {
   private static final int CAPACITY = 256 << 10;
 
   private final Lease lease;
+  private final ReadPacing pacing;
   private final Frame frame = new Frame();
   private @Nullable Call call;
 
@@ -36,6 +37,7 @@ final class Inbox implements Sink {
 
   Inbox(Session session) {
     lease = session.lease;
+    pacing = session.pacing;
   }
 
   /** Submits the call that fills it, and waits until its result begins. */
@@ -114,11 +116,16 @@ final class Inbox implements Sink {
 
   @Override
   public void row(Columns described, byte[] data, int at, int end) {
-    copyData(data, at, end);
+    add(data, at, end);
   }
 
   @Override
-  public synchronized void copyData(byte[] data, int at, int end) {
+  public void copyData(byte[] data, int at, int end) {
+    pacing.onMessage(end - at);
+    add(data, at, end);
+  }
+
+  private synchronized void add(byte[] data, int at, int end) {
     if (hasEnded) {
       return;
     }

@@ -37,12 +37,16 @@ final class Progress {
     onAdvance = listener;
   }
 
-  /** A snapshot replaces all that came before it. */
-  synchronized void onSnapshot(long lsn) {
-    slotLimit = lsn;
+  /** A snapshot replaces all that came before it, and no slot but its own can follow it. */
+  synchronized void onSnapshot() {
+    slotLimit = -1;
     resumeAfter = null;
     confirmed = delivered;
     confirmedLsn = 0;
+  }
+
+  synchronized void onSnapshotConfirmed() {
+    slotLimit = confirmedLsn;
   }
 
   synchronized @Nullable ChangePosition resumeAfter() {

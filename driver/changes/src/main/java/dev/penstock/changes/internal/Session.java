@@ -40,6 +40,7 @@ public final class Session {
           "client_min_messages", "warning");
 
   final Lease lease;
+  final ReadPacing pacing = new ReadPacing();
 
   /** Whether it is streaming, which needs no cancel request to stop. */
   volatile boolean isStreaming;
@@ -51,6 +52,11 @@ public final class Session {
     lease
         .listener(
             new Lease.Listener() {
+              @Override
+              public void onProgress() {
+                pacing.afterRead();
+              }
+
               @Override
               public void onLost(PenstockException cause) {
                 if (!isClosed) {

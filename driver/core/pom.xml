@@ -13,8 +13,6 @@
   <description>The Penstock driver</description>
 
   <properties>
-    <!-- Without the names of local variables, the driver and its dependencies stay small. -->
-    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
     <!-- Many tests only wait. Each of the two JVMs has its own servers. -->
     <forkCount>2</forkCount>
   </properties>
@@ -71,4 +69,21 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Without the names of local variables, the driver and its dependencies stay small. -->
+              <debuglevel>source,lines</debuglevel>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

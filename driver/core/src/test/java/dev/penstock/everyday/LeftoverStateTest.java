@@ -168,7 +168,8 @@ class LeftoverStateTest extends SharingFixture {
     alter table guarded enable row level security;
     create policy marking on guarded using (mark());
     create domain checked as int check (mark());
-    create table checks (n checked);
+    create domain rechecked as checked;
+    create table checks (n rechecked);
     grant all on guarded, checks to public
     """);
     Database pool = pool(1);

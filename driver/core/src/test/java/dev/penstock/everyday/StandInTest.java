@@ -1,5 +1,6 @@
 package dev.penstock.everyday;
 
+import static dev.penstock.contract.Observer.WAIT_AT_GATE;
 import static dev.penstock.contract.Stages.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +11,7 @@ import dev.penstock.error.PenstockException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** The thread of a blocking body runs its connection's loop while it waits. */
@@ -101,5 +103,36 @@ class StandInTest extends Fixture {
         .isInstanceOfSatisfying(
             PenstockException.class, e -> assertThat(e.getSqlState()).isEqualTo("57P01"));
     assertThat(await(single.sql("select 1").one(int.class))).isEqualTo(1);
+  }
+
+  @Test
+  void answersAreReadWhileItOnlySends() {
+    int sent =
+        single.transactionBlocking(
+            tx -> {
+              standIn(tx);
+              var first = tx.sql("select 1").count();
+              int count = 1;
+              for (; !first.isDone(); count++) {
+                tx.sql("select 1").count();
+              }
+              return count;
+            });
+
+    assertThat(sent).isLessThan(100_000);
+  }
+
+  @Test
+  void aStatementThatTimesOutUnsentEndsItsWait() {
+    observer.closeGate();
+    single.sessionBlocking(
+        session -> {
+          standIn(session);
+          session.sql(WAIT_AT_GATE).timeout(Duration.ofMinutes(5)).count();
+          var heldBack = session.sql("select 1").count().orTimeout(50, TimeUnit.MILLISECONDS);
+          assertThatThrownBy(heldBack::join).hasCauseInstanceOf(TimeoutException.class);
+          observer.openGate();
+          return null;
+        });
   }
 }

@@ -189,7 +189,9 @@ final class BodyRun<T extends @Nullable Object> {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      if (scope.isOnBlockingThread()) {
+      // A session can give its connection back at once, and the next borrower's code must not run
+      // here.
+      if (scope.isOnBlockingThread() && scope.transaction != null) {
         scope.lease.sendHere(() -> scope.end(thrown));
         scope.lease.awaitHere(scope.outcome::isDone);
       } else {

@@ -23,7 +23,9 @@ abstract class ResultSink<T extends @Nullable Object> extends CallSink {
           protected void beforeWaiting() {
             BodyScope scope = client.scope();
             if (scope != null && scope.isOnBlockingThread()) {
+              waitsOn = scope.lease;
               scope.lease.awaitHere(() -> isDone() || call().isDone());
+              waitsOn = null;
             }
           }
         };

@@ -4,6 +4,7 @@ import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.Stage;
 import dev.penstock.internal.engine.WriteGuard;
@@ -27,6 +28,12 @@ abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
 
   /** The thread that is giving up, and that will complete it in a moment. */
   private @Nullable Thread givingUp;
+
+  /**
+   * The lease on whose socket a thread waits for it. If it ends elsewhere, that thread must be
+   * woken.
+   */
+  volatile @Nullable Lease waitsOn;
 
   WorkFuture(Engine engine, Stage.Owner owner) {
     super(owner);
@@ -76,7 +83,16 @@ abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
         return false;
       }
     }
-    return completion.getAsBoolean();
+    boolean completed = completion.getAsBoolean();
+    wakeWaiter();
+    return completed;
+  }
+
+  private void wakeWaiter() {
+    Lease lease = waitsOn;
+    if (lease != null) {
+      lease.execute(() -> {});
+    }
   }
 
   /** Completes it with the work's own outcome. */
@@ -101,6 +117,9 @@ abstract class WorkFuture<T extends @Nullable Object> extends Stage<T> {
       wished.getAsBoolean();
     } else {
       super.completeExceptionally(failure);
+    }
+    if (failure != null) {
+      wakeWaiter();
     }
   }
 }

@@ -520,7 +520,8 @@ public final class Lease extends Resumable implements Executor {
   }
 
   void onLost(PenstockException cause, boolean timedOut) {
-    if (cause.getCause() instanceof VirtualMachineError error) {
+    if (cause.getCause() instanceof VirtualMachineError error
+        && !(error instanceof StackOverflowError)) {
       postpone(error);
     }
     if (state != State.LOST) {

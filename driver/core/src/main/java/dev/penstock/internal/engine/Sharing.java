@@ -67,7 +67,10 @@ final class Sharing {
     }
     if (flight.size() == 1 && !profile.needsReset(now, version)) {
       flight.spareReset();
-    } else if (flight.size() == 1 && !hasBacklog && profile.isUndoable()) {
+    } else if (flight.size() == 1
+        && !hasBacklog
+        && profile.isUndoable()
+        && !profile.lacksVerdict(now, version)) {
       flight.answerBeforeReset();
     }
   }

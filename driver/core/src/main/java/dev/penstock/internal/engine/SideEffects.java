@@ -43,6 +43,15 @@ enum SideEffects {
           union all
           select conrelid from pg_catalog.pg_constraint where confrelid = written.oid and $3
             and (confdeltype not in ('a', 'r') or confupdtype not in ('a', 'r'))) more(reached)),
+      types(oid) as (
+        select oid from pg_catalog.pg_type where typname = any($4::pg_catalog.text[]::pg_catalog.name[]) and typrelid = 0
+        union
+        select atttypid from pg_catalog.pg_attribute join written on attrelid = written.oid
+        union
+        select part from types join pg_catalog.pg_type using (oid), lateral (
+          values (typbasetype), (typelem)
+          union all
+          select atttypid from pg_catalog.pg_attribute where attrelid = typrelid) inside(part)),
       expressions(tree) as (
         select adbin::pg_catalog.text from pg_catalog.pg_attrdef join written on adrelid = written.oid
         union all
@@ -51,9 +60,9 @@ enum SideEffects {
         select pg_catalog.concat(polqual, polwithcheck) from pg_catalog.pg_policy join pg_catalog.pg_class on polrelid = pg_class.oid
           where relname = any($4::pg_catalog.text[]::pg_catalog.name[]) or polrelid in (table written)
         union all
-        select conbin::pg_catalog.text from pg_catalog.pg_constraint join pg_catalog.pg_type on contypid = pg_type.oid
-          where typname = any($4::pg_catalog.text[]::pg_catalog.name[])
-            or contypid in (select atttypid from pg_catalog.pg_attribute join written on attrelid = written.oid)),
+        select conbin::pg_catalog.text from pg_catalog.pg_constraint join types on contypid = types.oid
+        union all
+        select typdefaultbin::pg_catalog.text from pg_catalog.pg_type join types using (oid)),
       called as (
         select proname, provolatile, prolang from pg_catalog.pg_proc
         where proname = any($2::pg_catalog.text[]::pg_catalog.name[])

@@ -185,7 +185,7 @@ public final class Transaction implements OuterTransaction {
           if (state != State.ENDED && !aborted.released) {
             fail(aborted, reason);
             lease.cancelWithin(aborted);
-            if (part == null && lease.isOpen()) {
+            if (part == null && (lease.isOpen() || lease.isBusy())) {
               lease.engine.clock.after(Request.GRACE, () -> lease.execute(this::giveUpOnServer));
             }
           }

@@ -136,6 +136,8 @@ final class EventLoop implements Executor {
       addTasks.run();
       return;
     }
+    // A caller who sends again without having waited reads nothing, so the loop's thread must.
+    boolean hasUnread = !quiet;
     try {
       addTasks.run();
       thread.onTurnStart();
@@ -144,7 +146,7 @@ final class EventLoop implements Executor {
       outOfMemory = e;
       throw e;
     } finally {
-      leave(false);
+      leave(hasUnread);
     }
   }
 

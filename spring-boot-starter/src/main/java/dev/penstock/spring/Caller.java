@@ -2,7 +2,9 @@ package dev.penstock.spring;
 
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.WriteGuard;
 import dev.penstock.internal.sql.LocalSettings;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 record Caller(
     Map<Engine, ManagedTransaction> transactions, CallerContext trace, LocalSettings settings)
     implements CallerContext {
+
+  /** Hides the thread's transactions, and leaves its span. */
+  static final Caller OUTSIDE = new Caller(Map.of(), NONE, LocalSettings.NONE);
 
   private static final ThreadLocal<Map<Engine, ManagedTransaction>> BOUND =
       ThreadLocal.withInitial(Map::of);
@@ -40,24 +45,16 @@ record Caller(
     return before;
   }
 
-  /** The same task for another thread, where it joins the transactions that are then still open. */
+  /**
+   * The same task for another thread, where it may not write while this one's transactions are
+   * open. It must not join them: one task can serve many requests, as the loop of a shared
+   * publishOn does.
+   */
   static Runnable handedOver(Runnable task) {
-    Map<Engine, ManagedTransaction> all = bound();
-    if (all.isEmpty()) {
-      return task;
-    }
-    return () -> {
-      Map<Engine, ManagedTransaction> open = new HashMap<>(all);
-      open.values().removeIf(transaction -> !transaction.isOpen());
-      // The commit does not wait for it, since the task may be waiting for the commit.
-      Map<Engine, ManagedTransaction> before = BOUND.get();
-      BOUND.set(open);
-      try {
-        task.run();
-      } finally {
-        BOUND.set(before);
-      }
-    };
+    Collection<ManagedTransaction> all = bound().values();
+    return all.isEmpty()
+        ? task
+        : () -> WriteGuard.within(() -> all.stream().anyMatch(ManagedTransaction::isOpen), task);
   }
 
   /** It also hides this thread's own context: a callback may run inside another caller's. */

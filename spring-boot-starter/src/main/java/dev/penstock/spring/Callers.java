@@ -5,6 +5,7 @@ import dev.penstock.api.SqlClient;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.Stage;
 import dev.penstock.internal.sql.LocalSettings;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -68,7 +69,12 @@ final class Callers implements CallerContext.Source {
     return subscribers == null ? caller(null, LocalSettings.NONE) : subscribers;
   }
 
-  CallerContext caller(@Nullable Object observation, LocalSettings settings) {
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> present(Stage<T> work) {
+    return CallerStage.of(work, this);
+  }
+
+  Caller caller(@Nullable Object observation, LocalSettings settings) {
     return new Caller(Caller.bound(), traces.capture(observation), settings);
   }
 

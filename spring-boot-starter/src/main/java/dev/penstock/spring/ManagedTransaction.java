@@ -4,6 +4,7 @@ import dev.penstock.api.Database;
 import dev.penstock.api.SqlClient;
 import dev.penstock.api.Tx;
 import dev.penstock.error.PenstockException;
+import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.OuterTransaction;
@@ -13,16 +14,19 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
 
 /**
  * A transaction that Spring begins and ends. It and each of its savepoints is a {@link
- * SqlClient#transaction} whose body stays open until Spring says how it ends. Spring takes one step
- * at a time, while any thread may submit statements.
+ * SqlClient#transaction} whose body stays open until Spring says how it ends. Its manager takes one
+ * step at a time, while any thread may submit statements.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the callbacks here do not throw
 final class ManagedTransaction implements OuterTransaction {
@@ -42,17 +46,25 @@ final class ManagedTransaction implements OuterTransaction {
 
   private static final CompletableFuture<Boolean> DONE = CompletableFuture.completedFuture(true);
 
+  /** How long it waits for stages while none of its work runs, unless it has a timeout. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
   final Engine engine;
+  final Nesting nesting = new Nesting();
+  volatile Duration patience = PATIENCE;
   volatile boolean rollbackOnly;
 
   private final Tx options;
   private final long started = System.nanoTime();
   private final Deque<Level> levels = new ConcurrentLinkedDeque<>();
-  private volatile @Nullable CompletableFuture<?> opening;
+  private volatile @Nullable CompletableFuture<?> whole;
   private volatile boolean open = true;
+  private volatile boolean stalled;
 
   // Guarded by its lock.
   private int unfinished;
+  private int expectedStages;
+  private long lastActive;
   private @Nullable CompletableFuture<Boolean> idle;
 
   /** A timeout of TIMEOUT_DEFAULT is none. */
@@ -89,8 +101,7 @@ final class ManagedTransaction implements OuterTransaction {
   /** Gives up on it, whatever it is doing. */
   void abort() {
     open = false;
-    Level whole = levels.peekFirst();
-    CompletableFuture<?> work = whole == null ? opening : whole.outcome;
+    CompletableFuture<?> work = whole;
     if (work != null) {
       work.cancel(false);
     }
@@ -99,27 +110,38 @@ final class ManagedTransaction implements OuterTransaction {
   private CompletableFuture<?> push(SqlClient parent, Tx wanted, Object savepoint) {
     CompletableFuture<SqlClient> client = new CompletableFuture<>();
     CompletableFuture<Boolean> body = new CompletableFuture<>();
+    // A plain future, since the commit would wait for a stage that depends on the Database's.
+    CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     // Unbound, it neither joins a transaction nor counts as work that a commit must wait for.
-    ManagedTransaction bound = Caller.bind(engine, null);
-    CompletableFuture<?> outcome;
-    try {
-      outcome =
-          parent.transaction(
-              wanted,
-              tx -> {
-                client.complete(tx);
-                return body;
+    Caller.OUTSIDE.run(
+        () -> {
+          CompletableFuture<Boolean> work =
+              parent.transaction(
+                  wanted,
+                  tx -> {
+                    client.complete(tx);
+                    return body;
+                  });
+          if (savepoint == this) {
+            whole = work;
+          }
+          work.whenComplete(
+              (value, failure) -> {
+                if (failure == null) {
+                  outcome.complete(true);
+                } else {
+                  client.completeExceptionally(failure);
+                  outcome.completeExceptionally(failure);
+                }
               });
-    } finally {
-      Caller.bind(engine, bound);
-    }
-    opening = outcome;
-    outcome.exceptionally(
-        failure -> {
-          client.completeExceptionally(failure);
-          return null;
         });
-    return client.thenAccept(tx -> levels.add(new Level(savepoint, tx, body, outcome)));
+    return client.thenAccept(
+        tx -> {
+          levels.add(new Level(savepoint, tx, body, outcome));
+          if (!open) {
+            body.completeExceptionally(new RolledBack()); // the end has missed it, and waits for it
+          }
+        });
   }
 
   // Work in progress. A stage that follows a statement may submit another, which belongs here too.
@@ -128,9 +150,23 @@ final class ManagedTransaction implements OuterTransaction {
     unfinished++;
   }
 
+  /** A callback is yet to start, and may be waiting for anything. */
+  synchronized void expectStage() {
+    expectedStages++;
+    hold();
+  }
+
+  void forgetStage() {
+    synchronized (this) {
+      expectedStages--;
+    }
+    release();
+  }
+
   void release() {
     CompletableFuture<Boolean> waiter;
     synchronized (this) {
+      lastActive = System.nanoTime();
       waiter = --unfinished == 0 ? idle : null;
       idle = waiter == null ? idle : null;
     }
@@ -149,8 +185,34 @@ final class ManagedTransaction implements OuterTransaction {
       waiter = idle == null ? new CompletableFuture<>() : idle;
       idle = waiter;
     }
-    return CompletableFuture.anyOf(
-        waiter, levels.getFirst().outcome.handle((value, failure) -> true));
+    CompletableFuture<?> over =
+        CompletableFuture.anyOf(waiter, levels.getFirst().outcome.handle((value, failure) -> true));
+    if (options.timeout().isEmpty()) {
+      watchForStall(over, patience.toNanos());
+    }
+    return over;
+  }
+
+  /** A stage may be waiting for the commit itself, or for something that never comes. */
+  private void watchForStall(CompletableFuture<?> wait, long nanos) {
+    wait.handle((value, failure) -> true)
+        .completeOnTimeout(false, nanos, TimeUnit.NANOSECONDS)
+        .thenAccept(
+            isOver -> {
+              if (!isOver) {
+                long left = patience.toNanos() - quietNanos();
+                if (left > 0) {
+                  watchForStall(wait, left);
+                } else {
+                  stalled = true;
+                  abort();
+                }
+              }
+            });
+  }
+
+  private synchronized long quietNanos() {
+    return unfinished == 0 || unfinished > expectedStages ? 0 : System.nanoTime() - lastActive;
   }
 
   // Savepoints. Any object can stand for one.
@@ -199,6 +261,11 @@ final class ManagedTransaction implements OuterTransaction {
   /** A level that fails takes those around it along. The outermost stays, to refuse late work. */
   private CompletableFuture<?> endDownTo(Object savepoint, @Nullable Throwable reason) {
     Level last = levels.getLast();
+    if (!hasSavepoint(savepoint)) {
+      return CompletableFuture.failedFuture(
+          new IllegalTransactionStateException(
+              "The savepoint has ended with one around it. Run nested calls one after another."));
+    }
     if (reason == null) {
       last.body.complete(true);
     } else {
@@ -208,7 +275,7 @@ final class ManagedTransaction implements OuterTransaction {
         .handle(
             (value, failure) -> {
               if (last.savepoint != this) {
-                levels.removeLast();
+                levels.remove(last);
               }
               return last.savepoint == savepoint
                   ? last.outcome
@@ -220,7 +287,14 @@ final class ManagedTransaction implements OuterTransaction {
   /** What Spring's callers are to be told of a commit, or a savepoint's release, that failed. */
   RuntimeException explain(Throwable thrown) {
     Throwable failure = Objects.requireNonNull(Stage.unwrap(thrown));
-    if (Failures.hasState(failure, Failures.COMMIT_UNKNOWN)) {
+    if (failure instanceof TransactionException known) {
+      return known;
+    } else if (stalled) {
+      return new TransactionTimedOutException(
+          "The transaction was rolled back, because a stage that follows one of its statements was"
+              + " still waiting after %s. Give it a longer timeout, or add that stage after the commit."
+                  .formatted(Durations.describe(patience)));
+    } else if (Failures.hasState(failure, Failures.COMMIT_UNKNOWN)) {
       return new TransactionSystemException(String.valueOf(failure.getMessage()), failure);
     } else if (Failures.hasState(failure, Failures.CANCELLED) && isOverdue()) {
       return new TransactionTimedOutException(String.valueOf(failure.getMessage()), failure);

@@ -16,6 +16,7 @@ import org.springframework.transaction.reactive.AbstractReactiveTransactionManag
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /**
  * Runs {@code @Transactional} methods that return a Mono or Flux, and a {@code
@@ -87,27 +88,71 @@ public final class PenstockReactiveTransactionManager extends AbstractReactiveTr
       Object transaction,
       TransactionDefinition definition) {
     Handle handle = (Handle) transaction;
-    Mono<Void> beginning;
-    if (handle.transaction != null) {
-      handle.isNested = true;
-      beginning = step(handle, () -> handle.transaction().createSavepoint(handle));
-    } else {
-      ManagedTransaction begun =
-          new ManagedTransaction(engine(), definition, definition.getTimeout());
-      handle.transaction = begun;
-      beginning =
-          step(handle, () -> begun.begin(database))
-              .doOnCancel(begun::abort)
-              .doOnSuccess(
-                  none -> {
-                    resources.unbindResourceIfPossible(engine());
-                    resources.bindResource(engine(), begun);
-                  });
+    return Mono.deferContextual(
+            context ->
+                handle.transaction == null
+                    ? begin(resources, handle, definition, context)
+                    : nest(handle, context))
+        .onErrorMap(
+            failure ->
+                new CannotCreateTransactionException(
+                    "The transaction could not begin. " + failure.getMessage(), failure));
+  }
+
+  private Mono<Void> begin(
+      TransactionSynchronizationManager resources,
+      Handle handle,
+      TransactionDefinition definition,
+      ContextView context) {
+    ManagedTransaction begun =
+        new ManagedTransaction(engine(), definition, definition.getTimeout());
+    handle.transaction = begun;
+    begun.nesting.enter(handle, context);
+    return step(handle, () -> begun.begin(database))
+        .doOnCancel(begun::abort)
+        .doOnSuccess(
+            none -> {
+              resources.unbindResourceIfPossible(engine());
+              resources.bindResource(engine(), begun);
+            });
+  }
+
+  /** Spring ends no call that is cancelled while it begins. */
+  @SuppressWarnings("FutureReturnValueIgnored") // that rollback never fails
+  private static Mono<Void> nest(Handle handle, ContextView context) {
+    ManagedTransaction open = handle.transaction();
+    handle.isNested = true;
+    return inTurn(
+            handle,
+            () -> open.createSavepoint(handle).thenRun(() -> open.nesting.enter(handle, context)))
+        .doOnCancel(() -> open.nesting.inTurn(() -> undo(handle)));
+  }
+
+  private static Mono<Void> inTurn(Handle handle, Supplier<CompletableFuture<?>> work) {
+    return step(handle, () -> handle.transaction().nesting.inTurn(work));
+  }
+
+  /** After an overlap, the savepoints are left to the rollback of the whole. */
+  private static CompletableFuture<?> undo(Handle nested) {
+    ManagedTransaction open = nested.transaction();
+    return open.nesting.leave(nested) && open.hasSavepoint(nested)
+        ? open.rollBackTo(nested)
+        : CompletableFuture.completedFuture(true);
+  }
+
+  private static CompletableFuture<?> keep(Handle handle) {
+    ManagedTransaction open = handle.transaction();
+    boolean isAlone = open.nesting.leave(handle);
+    if (isAlone && !open.rollbackOnly) {
+      return handle.isNested ? open.releaseSavepoint(handle) : open.commit();
     }
-    return beginning.onErrorMap(
-        failure ->
-            new CannotCreateTransactionException(
-                "The transaction could not begin. " + failure.getMessage(), failure));
+    RuntimeException refusal =
+        isAlone
+            ? new UnexpectedRollbackException(
+                "The work was rolled back, because a method in it failed and marked it as rollback-only.")
+            : Nesting.overlap();
+    return (handle.isNested ? undo(handle) : open.rollBack())
+        .thenCompose(undone -> CompletableFuture.failedFuture(refusal));
   }
 
   @Override
@@ -129,34 +174,29 @@ public final class PenstockReactiveTransactionManager extends AbstractReactiveTr
   protected Mono<Void> doCommit(
       TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
     Handle handle = (Handle) status.getTransaction();
-    ManagedTransaction open = handle.transaction();
-    if (open.rollbackOnly) {
-      return doRollback(resources, status)
-          .then(
-              Mono.error(
-                  new UnexpectedRollbackException(
-                      "The work was rolled back, because a method in it failed and marked it as rollback-only.")));
-    }
-    return step(handle, () -> handle.isNested ? open.releaseSavepoint(handle) : open.commit())
-        .onErrorMap(open::explain);
+    return inTurn(handle, () -> keep(handle)).onErrorMap(handle.transaction()::explain);
   }
 
   @Override
   protected Mono<Void> doRollback(
       TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
     Handle handle = (Handle) status.getTransaction();
-    ManagedTransaction open = handle.transaction();
-    if (handle.isNested) {
-      return open.hasSavepoint(handle) ? step(handle, () -> open.rollBackTo(handle)) : Mono.empty();
-    }
-    return step(handle, open::rollBack);
+    return handle.isNested
+        ? inTurn(handle, () -> undo(handle))
+        : step(handle, handle.transaction()::rollBack);
   }
 
   @Override
   protected Mono<Void> doSetRollbackOnly(
       TransactionSynchronizationManager resources, GenericReactiveTransaction status) {
-    return Mono.fromRunnable(
-        () -> ((Handle) status.getTransaction()).transaction().rollbackOnly = true);
+    // Out of turn, the rollback of an earlier nested call would clear the mark.
+    Handle handle = (Handle) status.getTransaction();
+    return inTurn(
+        handle,
+        () -> {
+          handle.transaction().rollbackOnly = true;
+          return CompletableFuture.completedFuture(true);
+        });
   }
 
   @Override

@@ -127,6 +127,10 @@ public final class PenstockTransactionManager extends AbstractPlatformTransactio
 
   @Override
   protected void doBegin(Object transaction, TransactionDefinition definition) {
+    if (Callers.HAS_REACTOR) {
+      ReactiveMethods.refuse(definition);
+    }
+    SpringTransactions.guardHandovers(database, engine());
     Handle handle = (Handle) transaction;
     ManagedTransaction begun =
         new ManagedTransaction(engine(), definition, determineTimeout(definition));

@@ -168,8 +168,11 @@ public final class ReactiveDatabase {
   /** Finds, for each subscriber, where its work is to run. */
   <T> Flux<T> routed(Function<Route, ? extends Publisher<T>> work) {
     ManagedTransaction assembledIn = Caller.bound().get(callers.engine);
-    return Flux.<T>deferContextual(
-            context -> work.apply(Route.find(database, callers, settings, context, assembledIn)))
+    Flux<T> routed =
+        Flux.deferContextual(
+            context -> work.apply(Route.find(database, callers, settings, context, assembledIn)));
+    return Mono.deferContextual(context -> Route.whenSettled(callers, context))
+        .thenMany(routed)
         .onErrorMap(PenstockExceptionTranslator::translated);
   }
 }

@@ -62,7 +62,10 @@ final class ReactiveTransactions {
       Transaction open = own.lease().transaction();
       return open == null
           ? new Part(own.engine(), () -> false, null)
-          : new Part(own.engine(), open, Clients.inTransaction(own.engine(), own.lease(), open));
+          : new Part(
+              own.engine(),
+              open,
+              own.client(open, () -> Clients.inTransaction(own.engine(), own.lease(), open)));
     }
 
     private static @Nullable Object connectionOf(ConnectionHolder holder) {

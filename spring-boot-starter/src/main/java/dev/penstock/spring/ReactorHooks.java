@@ -4,7 +4,7 @@ import dev.penstock.internal.engine.WriteGuard;
 import org.springframework.util.ClassUtils;
 import reactor.core.scheduler.Schedulers;
 
-/** Tells Reactor about the driver's threads, and has its schedulers carry a transaction along. */
+/** Tells Reactor about the driver's threads, and has its schedulers carry the write guard along. */
 final class ReactorHooks {
   private static final String NETWORK_THREAD = "dev.penstock.internal.net.NetworkThread";
 

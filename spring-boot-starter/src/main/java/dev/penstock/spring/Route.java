@@ -4,9 +4,11 @@ import dev.penstock.api.Database;
 import dev.penstock.api.SqlClient;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
+import dev.penstock.internal.database.Clients;
 import dev.penstock.internal.engine.AbandonedCall;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.engine.CallerContext;
+import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.WriteGuard;
 import dev.penstock.internal.sql.LocalSettings;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Flow;
@@ -45,6 +48,30 @@ record Route(
     @Nullable SqlClient transaction,
     @Nullable OuterTransaction outer) {
 
+  /** Completes when work may be routed: a savepoint that is ending would refuse it. */
+  static Mono<Void> whenSettled(Callers callers, ContextView context) {
+    ReactiveTransactions.Part part = partOf(callers, context);
+    if (part == null
+        || !(part.transaction() instanceof ManagedTransaction own)
+        || own.nesting.isSettled()) {
+      return Mono.empty();
+    }
+    return Mono.create(
+        sink ->
+            own.nesting.inTurn(
+                () -> {
+                  WriteGuard.within(own, sink::success);
+                  return CompletableFuture.completedFuture(true);
+                }));
+  }
+
+  private static ReactiveTransactions.@Nullable Part partOf(Callers callers, ContextView context) {
+    TransactionContext reactive = context.getOrDefault(TransactionContext.class, null);
+    return reactive == null
+        ? null
+        : ReactiveTransactions.find(reactive, callers.engine).orElse(null);
+  }
+
   /** The last is the blocking transaction in which the Mono or Flux was made, if any. */
   static Route find(
       Database database,
@@ -53,8 +80,12 @@ record Route(
       ContextView context,
       @Nullable ManagedTransaction assembledIn) {
     TransactionContext reactive = context.getOrDefault(TransactionContext.class, null);
-    ReactiveTransactions.Part part =
-        reactive == null ? null : ReactiveTransactions.find(reactive, callers.engine).orElse(null);
+    ReactiveTransactions.Part part = partOf(callers, context);
+    if (part != null
+        && part.transaction() instanceof ManagedTransaction managed
+        && managed.isOpen()) {
+      managed.nesting.admit(context);
+    }
     SqlClient joined = part == null ? callers.transaction() : part.client();
     if (joined == null && part == null && assembledIn != null && !assembledIn.isOpen()) {
       throw new IllegalTransactionStateException(
@@ -67,6 +98,8 @@ record Route(
     OuterTransaction outer = part == null ? null : part.transaction();
     if (part == null && reactive != null) {
       outer = reactive::isActualTransactionActive;
+    } else if (part == null && joined == null) {
+      outer = assembledIn; // it is subscribed to on another thread, where it cannot join
     }
     return new Route(callers, context, client, joined == null ? null : client, outer);
   }
@@ -151,7 +184,11 @@ record Route(
                 if (transaction == null) {
                   rows.subscription().request(Long.MAX_VALUE);
                 } else {
-                  rows.subscription().cancel(); // which closes its portal, and fails nothing
+                  // In turn, so that it precedes the commit. The cancel then closes the portal.
+                  Lease lease = Clients.lease(transaction);
+                  Runnable close = rows.subscription()::cancel;
+                  calls.forEach(
+                      call -> lease.inTurn(() -> AbandonedCall.finishWrites(lease, call, close)));
                 }
                 abandon(calls, rows.hadAny, (call, reason) -> rows.subscription().cancel());
               });

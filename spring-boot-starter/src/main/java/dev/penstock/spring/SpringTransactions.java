@@ -1,6 +1,7 @@
 package dev.penstock.spring;
 
 import dev.penstock.api.Database;
+import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.WriteGuard;
 import java.util.ArrayDeque;
@@ -18,7 +19,8 @@ final class SpringTransactions {
   private static final String REFUSAL =
       "This statement may write, and it does not join the Spring transaction around it, so a"
           + " rollback would not undo it. The Database joins those of its own"
-          + " PenstockTransactionManager, and a ReactiveDatabase joins reactive ones. In a JDBC or"
+          + " PenstockTransactionManager, on their thread and in the stages of its futures, but not"
+          + " on Reactor's schedulers. A ReactiveDatabase joins reactive ones. In a JDBC or"
           + " JPA transaction, write through that API. To commit apart from it, use db.transaction"
           + " or an after-commit callback.";
 
@@ -32,6 +34,13 @@ final class SpringTransactions {
 
   static void guard(Database database) {
     WriteGuard.install(database, SpringTransactions::find, REFUSAL);
+  }
+
+  /** A database of the application's own is guarded only where a transaction is handed over. */
+  static void guardHandovers(Database database, Engine engine) {
+    if (engine.writeGuard() == null) {
+      WriteGuard.install(database, () -> null, REFUSAL);
+    }
   }
 
   static void enterReactive(OuterTransaction transaction) {

@@ -12,6 +12,7 @@ import dev.penstock.r2dbc.PenstockConnectionFactory;
 import dev.penstock.testkit.Relay;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +42,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** A read here would outlast the test's timeout if it were not stopped. */
 @Timeout(60)
@@ -225,6 +227,118 @@ class ReactiveDatabaseTest {
         .block();
 
     assertThat(stored()).containsExactly(1, 3, 5, 6);
+  }
+
+  private <T> Mono<T> nested(Mono<T> body) {
+    return transaction(Manager.PENSTOCK, TransactionDefinition.PROPAGATION_NESTED)
+        .transactional(body);
+  }
+
+  @Test
+  void workThatOverlapsANestedCallRollsAllBack() {
+    Mono<Long> pause = client.sql("select pg_sleep(0.05)").count();
+    for (Publisher<?> overlap :
+        List.<Publisher<?>>of(
+            Flux.just(2, 3).flatMap(n -> nested(add(n))),
+            Flux.just(2, 3, 4).flatMap(n -> nested(add(n)).onErrorComplete()),
+            Flux.merge(nested(pause.then(add(2))), nested(pause.then(fail())).onErrorComplete()),
+            Flux.merge(nested(pause), add(2)))) {
+      Flux<?> work = transaction(Manager.PENSTOCK).transactional(add(1).thenMany(overlap));
+
+      assertThatThrownBy(work::blockLast).hasMessageContainingAll("overlapped", "concatMap");
+      assertThat(stored()).isEmpty();
+    }
+
+    transaction(Manager.PENSTOCK)
+        .transactional(Flux.just(1, 2).concatMap(n -> nested(add(n).then(nested(add(-n))))))
+        .blockLast();
+    assertThat(stored()).containsExactly(-2, -1, 1, 2);
+  }
+
+  @Test
+  void laterWorkWaitsForTheRollbackOfACancelledNestedCall() {
+    TransactionalOperator required = transaction(Manager.PENSTOCK);
+    Mono<Long> slow = client.sql("insert into entry select 0 from pg_sleep(0.15)").count();
+    Duration limit = Duration.ofMillis(20);
+    Mono<Long> never = slow.then(Mono.never());
+    Mono<Long> work =
+        add(1)
+            .then(nested(never).timeout(limit, add(2)))
+            .then(nested(nested(never)).timeout(limit, nested(add(3))))
+            .then(nested(required.transactional(never)).timeout(limit, Mono.empty()))
+            .then(nested(never).timeout(limit, Mono.just(0L)));
+
+    required.transactional(work).block();
+
+    assertThat(stored()).containsExactly(1, 2, 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSavepointNeverUndoesANeighboursWriteInSilence(Manager kind) {
+    for (Mono<?> write :
+        List.of(add(1), DatabaseClient.create(factory).sql("insert into entry values (1)").then())
+            .subList(0, kind == Manager.R2DBC ? 2 : 1)) {
+      CompletableFuture<Long> body = new CompletableFuture<>();
+      Mono<Long> savepoint = client.run(on -> on.transaction(tx -> body));
+      Mono<?> neighbour =
+          write.doFinally(end -> body.completeExceptionally(new ArithmeticException()));
+      Mono<Void> both = Mono.when(savepoint.onErrorComplete(), neighbour);
+
+      assertThatThrownBy(transaction(kind).transactional(both)::block)
+          .hasMessageContaining("is open inside");
+      assertThat(stored()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void takingOneRowInATransactionCutsNoWriteShort(Manager kind) {
+    other
+        .script(
+            """
+            create or replace function add_entry(int) returns int language plpgsql as
+              'begin insert into entry values ($1 * current_setting(''app.sign'')::int); return $1; end';
+            create or replace view adding as select add_entry(n) from generate_series(1, 5000) n;
+            create or replace view over_adding as table adding
+            """)
+        .join();
+    for (String sql :
+        List.of("select add_entry(n) from generate_series(1, 5000) n", "table over_adding")) {
+      List<Flux<Integer>> reads = new ArrayList<>(List.of(client.sql(sql).all(Integer.class)));
+      if (kind == Manager.R2DBC) {
+        reads.add(
+            DatabaseClient.create(factory)
+                .sql(sql)
+                .filter(statement -> statement.fetchSize(10))
+                .mapValue(Integer.class)
+                .all());
+      }
+      for (Flux<Integer> rows : reads) {
+        for (Mono<Integer> first :
+            List.of(rows.next(), rows.publishOn(Schedulers.parallel(), 1).next())) {
+          transaction(kind)
+              .transactional(first)
+              .contextWrite(ReactiveDatabase.setting("app.sign", -1))
+              .block();
+
+          assertThat(other.sql("delete from entry where n < 0").count().join()).isEqualTo(5000);
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void cancellingATransactionalFluxRollsItBack(Manager kind) {
+    Flux<Long> writes = transaction(kind).transactional(add(1).concatWith(add(2)));
+
+    assertThat(writes.next().block()).isOne();
+    await().until(() -> db.stats().used() == 0);
+    assertThat(stored()).isEmpty();
+
+    assertThat(writes.collectList().map(all -> all.get(0)).block()).isOne();
+    assertThat(stored()).containsExactly(1, 2);
   }
 
   @Test

@@ -13,9 +13,12 @@ import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -45,6 +48,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** The starter's Database in the transactions of its own manager. */
 @Timeout(60)
@@ -70,6 +74,17 @@ class TransactionManagerTest {
     @Transactional
     public CompletableFuture<Long> addBoth(int first, int second) {
       return addLater(first).thenCompose(count -> addLater(second));
+    }
+
+    @Transactional
+    public Mono<Long> addAny(Mono<Integer> n) {
+      return n.flatMap(
+          value -> ReactiveDatabase.of(db).sql("insert into entry values ($1)", value).count());
+    }
+
+    @Transactional
+    public long addAny(int n) {
+      return add(n);
     }
   }
 
@@ -145,7 +160,7 @@ class TransactionManagerTest {
                 entries.addLater(11).thenCompose(count -> entries.addLater(12)).join();
                 entries.addLater(13).thenApplyAsync(count -> entries.add(14)).join();
                 var reactive = ReactiveDatabase.of(db).sql("insert into entry values (15)");
-                Mono.delay(Duration.ofMillis(1)).then(reactive.count()).block();
+                reactive.count().block();
 
                 assertThat(db.sql("table entry").stream(Integer.class)).hasSize(15);
                 assertThat(db.copyOut("copy entry to stdout", new ByteArrayOutputStream()).join())
@@ -169,6 +184,146 @@ class TransactionManagerTest {
                 .hasMessageContaining("NESTED");
           });
     }
+  }
+
+  private static CompletableFuture<Long> foreign() {
+    return new CompletableFuture<Long>().completeOnTimeout(0L, 30, TimeUnit.MILLISECONDS);
+  }
+
+  /** Each writes its number in a callback that no statement's end sets off. */
+  private List<CompletableFuture<?>> writesAfterOtherThreads() {
+    Supplier<CompletableFuture<Long>> read = () -> db.sql("select 1").count();
+    Supplier<CompletableFuture<Long>> never =
+        () -> read.get().thenCompose(n -> new CompletableFuture<>());
+    return List.of(
+        read.get().thenCompose(n -> foreign()).thenCompose(n -> entries.addLater(1)),
+        never
+            .get()
+            .completeOnTimeout(0L, 30, TimeUnit.MILLISECONDS)
+            .thenCompose(n -> entries.addLater(2)),
+        never
+            .get()
+            .orTimeout(30, TimeUnit.MILLISECONDS)
+            .exceptionallyCompose(e -> entries.addLater(3)),
+        read.get()
+            .thenCombine(foreign(), (a, b) -> entries.addLater(4))
+            .thenCompose(write -> write),
+        never.get().applyToEither(foreign(), n -> entries.addLater(5)).thenCompose(write -> write),
+        read.get()
+            .thenApplyAsync(
+                n -> entries.add(6), CompletableFuture.delayedExecutor(30, TimeUnit.MILLISECONDS)));
+  }
+
+  @Test
+  void aStageJoinsWhicheverThreadCompletesIt() {
+    expect(
+        "{}", () -> rolledBack(() -> writesAfterOtherThreads().forEach(CompletableFuture::join)));
+    expect(
+        "{1,2,3,4,5,6}",
+        () ->
+            template.execute(status -> writesAfterOtherThreads()).forEach(CompletableFuture::join));
+  }
+
+  @Test
+  void everyMethodThatTakesACallbackKeepsTheContext() {
+    assertThat(CompletionStage.class.getMethods())
+        .filteredOn(method -> method.getParameterCount() > 0)
+        .allSatisfy(
+            method ->
+                assertThat(
+                        CallerStage.class
+                            .getMethod(method.getName(), method.getParameterTypes())
+                            .getDeclaringClass())
+                    .isEqualTo(CallerStage.class));
+  }
+
+  @Test
+  void theCommitWaitsForAnAsyncStage() {
+    expect(
+        "{}",
+        () -> {
+          for (int n = 0; n < 50; n++) {
+            CompletableFuture<Long> write =
+                template.execute(
+                    status -> db.sql("select 1").count().thenApplyAsync(count -> entries.add(1)));
+            assertThat(write.join()).isOne();
+            assertThat(db.sql("delete from entry").count().join()).isOne();
+          }
+        });
+  }
+
+  @Test
+  void aStageBelongsToTheCodeThatAddsIt() {
+    expect(
+        "{1,2,3}",
+        () -> {
+          CompletableFuture<Long> cached = entries.addBoth(1, 2);
+          cached.thenCompose(count -> entries.addLater(3)).join();
+          rolledBack(
+              () -> {
+                cached.thenCompose(count -> entries.addLater(4)).join();
+                CompletableFuture<Long> own = entries.addLater(5);
+                CompletableFuture<Long> stranger =
+                    foreign().thenComposeAsync(n -> own.thenCompose(count -> entries.addLater(6)));
+                assertThatThrownBy(stranger::join).hasMessageContaining("does not join");
+              });
+        });
+  }
+
+  @Test
+  void aStageThatNeverRunsRollsBackInTheEnd() {
+    expect(
+        "{}",
+        () ->
+            assertThatThrownBy(
+                    () ->
+                        template.executeWithoutResult(
+                            status -> {
+                              Caller.bound()
+                                  .values()
+                                  .forEach(open -> open.patience = Duration.ofMillis(50));
+                              entries
+                                  .addLater(1)
+                                  .thenCompose(count -> new CompletableFuture<>())
+                                  .thenRun(() -> entries.addLater(2));
+                            }))
+                .isInstanceOf(TransactionTimedOutException.class)
+                .hasMessageContaining("still waiting"));
+  }
+
+  @Test
+  void aTaskOnReactorsSchedulerIsRefusedAndNeverJoins() {
+    expect(
+        "{2}",
+        () -> {
+          Mono<Long> insert = ReactiveDatabase.of(db).sql("insert into entry values (2)").count();
+          Mono<Long> delayed = Mono.delay(Duration.ofMillis(1)).then(insert);
+          rolledBack(
+              () -> {
+                assertThatThrownBy(delayed::block).hasMessageContaining("Reactor's schedulers");
+                assertThatThrownBy(
+                        Mono.fromCallable(() -> entries.add(3))
+                                .subscribeOn(Schedulers.boundedElastic())
+                            ::block)
+                    .hasMessageContaining("does not join");
+                Mono<Long> assembled =
+                    ReactiveDatabase.of(db).sql("insert into entry values (4)").count();
+                assertThatThrownBy(CompletableFuture.supplyAsync(assembled::block)::join)
+                    .hasMessageContaining("does not join");
+              });
+          assertThat(delayed.block()).isOne();
+        });
+  }
+
+  @Test
+  void aMethodThatReturnsAMonoIsRefused() {
+    expect(
+        "{2}",
+        () -> {
+          assertThatThrownBy(() -> entries.addAny(Mono.just(1)).block())
+              .hasMessageContainingAll("Entries.addAny", "reactive transaction manager");
+          assertThat(entries.addAny(2)).isOne();
+        });
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.assertj.core.api.ThrowingConsumer;
@@ -203,6 +204,14 @@ class TransactionsTest {
                               return db.sql(lock).count().thenCompose(n -> db.sql(INSERT).count());
                             });
                     assertRefused(write::join);
+                    CompletableFuture<Integer> reply = new CompletableFuture<>();
+                    CompletableFuture<Long> afterReply =
+                        db.sql("select 1")
+                            .count()
+                            .thenCompose(n -> reply)
+                            .thenCompose(n -> db.sql(INSERT).count());
+                    reply.completeOnTimeout(1, 30, TimeUnit.MILLISECONDS);
+                    assertRefused(afterReply::join);
                     assertRefused(() -> db.transaction(tx -> db.sql(INSERT).count()).join());
                   }));
     }

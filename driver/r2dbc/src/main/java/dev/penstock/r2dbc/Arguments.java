@@ -4,7 +4,6 @@ import dev.penstock.internal.codec.DefaultTypes;
 import dev.penstock.internal.codec.Oids;
 import dev.penstock.internal.codec.TypeSettings;
 import dev.penstock.internal.mapping.Parameters;
-import dev.penstock.r2dbc.internal.JsonStrings;
 import dev.penstock.type.Json;
 import io.r2dbc.spi.Blob;
 import io.r2dbc.spi.Clob;

@@ -8,6 +8,7 @@ import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Observation;
 import dev.penstock.internal.engine.RowView;
+import dev.penstock.internal.engine.Savepoint;
 import dev.penstock.internal.engine.Sendable;
 import dev.penstock.internal.engine.Sink;
 import dev.penstock.internal.engine.Stage;
@@ -147,6 +148,11 @@ final class Execution implements Sink {
       bytes += set.parameters().size();
       defect = defect == null ? Sendable.defectOf(set.parameters(), sql.text()) : defect;
     }
+    if (defect == null && origin != null && origin.hasSavepoint(Savepoint.OF_BODY + 1)) {
+      // The starter's Reactor client made it, and its rollback would undo this statement too.
+      String message = "A transaction is open inside this transaction. Wait for it to end.";
+      defect = Failures.of(Failures.WRONG_TRANSACTION, message);
+    }
     Call made = toCall(bytes);
     call = sql.sql().beginsOrEndsTransaction() ? made : made.settings(context.settings());
     if (defect != null) {
@@ -181,9 +187,7 @@ final class Execution implements Sink {
   /** A reader has taken something, or left. */
   private void onRoom() {
     watchIfAbandoned();
-    if (call != null && paged && results.isUnwanted()) {
-      call.closeCursor(UNWANTED);
-    } else if (call != null) {
+    if (call != null && !(paged && results.isUnwanted())) {
       call.resume();
     }
   }
@@ -201,6 +205,8 @@ final class Execution implements Sink {
     abandoned = true;
     if (lease.transaction() == null && AbandonedCall.isRead(sql.sql())) {
       lease.holdBackUntilIdle(); // a cancel request could hit what is sent behind it
+    } else if (paged) {
+      AbandonedCall.finishWrites(lease, sent, () -> sent.closeCursor(UNWANTED));
     }
     AbandonedCall.watch(
         session.engine, sent, results.hasPublished(), () -> stopped = sent.tryInterrupt());

@@ -1,10 +1,12 @@
 package dev.penstock.r2dbc;
 
+import dev.penstock.api.SqlClient;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.Sendable;
+import dev.penstock.internal.engine.Transaction;
 import dev.penstock.r2dbc.internal.Leased;
 import io.r2dbc.spi.Batch;
 import io.r2dbc.spi.Connection;
@@ -22,6 +24,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.FlowAdapters;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscriber;
@@ -31,10 +34,13 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
   private static final String SPRINGS_MANAGER =
       "org.springframework.r2dbc.connection.R2dbcTransactionManager";
 
+  private record Joined(Transaction transaction, SqlClient client) {}
+
   private final Session session;
   private final AutoCommit autoCommit;
   private final Server server;
   private final int fetchSize;
+  private @Nullable Joined joined;
 
   PenstockConnection(Session session, Server server, int fetchSize) {
     this.session = session;
@@ -51,6 +57,14 @@ final class PenstockConnection implements Connection, Lifecycle, Leased {
   @Override
   public Lease lease() {
     return session.lease;
+  }
+
+  @Override
+  public synchronized SqlClient client(Transaction transaction, Supplier<SqlClient> maker) {
+    if (joined == null || joined.transaction != transaction) {
+      joined = new Joined(transaction, maker.get());
+    }
+    return joined.client;
   }
 
   private Publisher<Void> inTurn(Supplier<CompletableFuture<?>> action) {

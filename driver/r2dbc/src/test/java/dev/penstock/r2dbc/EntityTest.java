@@ -3,13 +3,17 @@ package dev.penstock.r2dbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.Penstock;
+import dev.penstock.api.Database;
 import dev.penstock.type.BoundedArray;
 import dev.penstock.type.Geometry;
 import dev.penstock.type.Inet;
 import dev.penstock.type.Interval;
+import dev.penstock.type.JacksonJson;
 import dev.penstock.type.Json;
 import dev.penstock.type.Range;
 import dev.penstock.type.SparseVector;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.time.LocalDate;
 import java.util.List;
@@ -20,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.r2dbc.core.R2dbcEntityTemplate;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Penstock's value classes as properties, with no converters. */
 class EntityTest extends Fixture {
@@ -55,7 +60,7 @@ class EntityTest extends Fixture {
         id ->
             new Site(
                 id,
-                new Json(Map.of("a", List.of(1, 2))),
+                Json.ofText("{\"a\": [1, 2]}"),
                 new Interval(1, 2, 3),
                 point,
                 new Geometry.Path(List.of(point, point), false),
@@ -64,7 +69,7 @@ class EntityTest extends Fixture {
                 id == null ? null : "10.0.0.1",
                 Range.closedOpen(LocalDate.of(2024, 1, 1), null),
                 new BoundedArray<>(new Integer[] {1, 2}, List.of(1)),
-                List.of(new Json(1), new Json("a")),
+                List.of(Json.ofText("1"), Json.ofText("\"a\"")),
                 List.of(point));
 
     await(template.insert(site.apply(null)));
@@ -85,6 +90,24 @@ class EntityTest extends Fixture {
     await(template.update(await(template.select(Page.class).one())));
 
     assertThat(text(connection, "select doc::text from page")).isEqualTo(text);
+  }
+
+  /** Boot's mapper reads a decimal as a double. */
+  @Test
+  void aPlainMapperChangesNoNumberOfAProperty() {
+    run("drop table if exists page; create table page (id serial primary key, doc jsonb)");
+    try (Database db =
+        Penstock.builder().url(SERVER.url()).json(JacksonJson.of(new JsonMapper())).build()) {
+      R2dbcEntityTemplate plain = new R2dbcEntityTemplate(PenstockConnectionFactory.of(db));
+      List<BigDecimal> numbers =
+          List.of(new BigDecimal("12345678901234567.89"), new BigDecimal("1.10"));
+
+      await(plain.insert(new Page(null, new Json(Map.of("a", numbers)))));
+      await(plain.update(await(plain.select(Page.class).one())));
+    }
+
+    assertThat(text(connection, "select doc::text from page"))
+        .isEqualTo("{\"a\": [12345678901234567.89, 1.10]}");
   }
 
   @Test

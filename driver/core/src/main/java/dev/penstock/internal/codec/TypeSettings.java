@@ -85,10 +85,6 @@ public final class TypeSettings {
     return options.binary().contains(oid) || (byDefault && !options.text().contains(oid));
   }
 
-  public boolean hasJson() {
-    return options.json() != null || DefaultJson.FOUND.isPresent();
-  }
-
   public JsonCodec json() {
     JsonCodec json = options.json();
     return json != null

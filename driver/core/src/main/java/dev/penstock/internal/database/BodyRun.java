@@ -374,10 +374,10 @@ final class BodyRun<T extends @Nullable Object> {
         admit();
       } catch (PenstockException refusal) {
         onRefused(refusal);
-        return result;
+        return engine.present(result);
       }
       attempt();
-      return result;
+      return engine.present(result);
     }
 
     private void attempt() {

@@ -104,7 +104,7 @@ final class BodyScope implements Lease.Listener {
   }
 
   private static String savepointName(int depth) {
-    return "penstock_" + depth;
+    return Savepoint.OF_BODY + depth;
   }
 
   /** Whether the lease is its own, and so has yet to be acquired. */

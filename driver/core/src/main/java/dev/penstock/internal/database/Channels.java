@@ -70,7 +70,7 @@ final class Channels {
             callbacks,
             ended -> state.execute(() -> remove(ended)));
     state.execute(() -> add(subscription));
-    return subscription.started;
+    return engine.present(subscription.started);
   }
 
   private List<Subscription> subscriptionsTo(String channel) {

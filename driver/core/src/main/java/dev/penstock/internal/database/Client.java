@@ -99,7 +99,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
     sink.lease = use == Use.STATEMENT && scope() == null ? null : leaseFor(use);
     sink.call = call.observe(engine);
     admitAndRoute(sink, defect);
-    return sink.result;
+    return engine.present(sink.result);
   }
 
   final void admitAndRoute(CallSink sink, @Nullable Throwable defect) {
@@ -150,7 +150,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
     defect = defect == null ? sink.fill(Objects.requireNonNull(elements, "elements")) : defect;
     if (defect == null && sink.isEmpty()) {
       sink.result.settle(sink.value(), null, null);
-      return sink.result;
+      return engine.present(sink.result);
     }
     return submit(sink, sink.toCall(), Use.BATCH, defect);
   }

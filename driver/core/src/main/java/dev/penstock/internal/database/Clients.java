@@ -13,7 +13,10 @@ import java.util.Objects;
 public final class Clients {
   private Clients() {}
 
-  /** A client whose calls run in an open transaction, which its owner must end. */
+  /**
+   * A client whose calls run in an open transaction, which its owner must end. Its users must share
+   * one, since only that knows of their savepoints.
+   */
   public static SqlClient inTransaction(Engine engine, Lease lease, Transaction transaction) {
     return BodyScope.joining(new PoolClient(engine, LocalSettings.NONE), lease, transaction).client;
   }
@@ -34,6 +37,11 @@ public final class Clients {
           "A setting needs a name, and neither that nor its value may hold a NUL.");
     }
     return text;
+  }
+
+  /** The connection of a transaction's client. */
+  public static Lease lease(SqlClient client) {
+    return Objects.requireNonNull(((Client) client).scope()).lease;
   }
 
   /** Keeps the transaction of a client from committing. */

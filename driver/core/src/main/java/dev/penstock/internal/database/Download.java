@@ -93,7 +93,7 @@ final class Download {
     } catch (PenstockException refusal) {
       sink.start(refusal);
       result.settle(null, refusal, sink.outer);
-      return result;
+      return engine.present(result);
     }
     sink.start(null);
     CompletableFuture<Boolean> written = new CompletableFuture<>();
@@ -111,7 +111,7 @@ final class Download {
           result.settle(sink.count(), failure, sink.outer);
           place.leave();
         });
-    return result;
+    return engine.present(result);
   }
 
   private @Nullable Throwable fill(Output output) {

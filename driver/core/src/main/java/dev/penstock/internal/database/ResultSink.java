@@ -20,7 +20,7 @@ abstract class ResultSink<T extends @Nullable Object> extends CallSink {
           }
 
           @Override
-          protected void beforeWaiting() {
+          public void beforeWaiting() {
             BodyScope scope = client.scope();
             if (scope != null && scope.isOnBlockingThread()) {
               waitsOn = scope.lease;

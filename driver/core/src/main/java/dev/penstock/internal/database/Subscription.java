@@ -7,7 +7,6 @@ import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Mailbox;
 import dev.penstock.internal.engine.Stage;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -21,7 +20,7 @@ final class Subscription implements Listening {
   private static final int OVERHEAD = 128;
 
   final String channel;
-  final CompletableFuture<Listening> started;
+  final Stage<Listening> started;
   private final Engine engine;
   private final Consumer<Notification> onNotification;
   private final Runnable onMissed;

@@ -1,5 +1,7 @@
 package dev.penstock.internal.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.internal.mapping.Columns;
 import dev.penstock.internal.mapping.Parameters;
 import dev.penstock.internal.protocol.Request.Scope;
@@ -7,6 +9,8 @@ import dev.penstock.internal.sql.Effect;
 import dev.penstock.internal.sql.Sql;
 import dev.penstock.internal.wire.Bytes;
 import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +39,24 @@ public final class AbandonedCall {
             where pid = $1 or (state = 'active' and query <> '' and pg_catalog.starts_with($3, query))
           """);
 
+  /**
+   * Runs a portal to its end if it calls, itself or through views, a function that may write: a
+   * volatile one of the application's, or one such as nextval. The server decides, so that a COMMIT
+   * can follow at once.
+   */
+  private static final String FINISH_WRITES =
+      """
+      do $$ declare portal pg_catalog.refcursor := '%s'; begin
+      if exists (select from pg_catalog.pg_cursors where name = portal::text) and exists (
+        with recursive used(class, id) as (
+          select tableoid, oid from pg_catalog.pg_class where relkind = 'v' and relname = any(%s)
+          union select refclassid, refobjid from used, pg_catalog.pg_rewrite r, pg_catalog.pg_depend
+            where ev_class = id and classid = r.tableoid and objid = r.oid)
+        select from pg_catalog.pg_proc
+          where (proname = any(%s) or (tableoid, oid) in (table used)) and provolatile = 'v'
+            and (pronamespace <> 'pg_catalog'::pg_catalog.regnamespace or proparallel = 'u' or proname = 'pg_notify'))
+      then move forward all in portal; end if; end $$""";
+
   private final Engine engine;
   private final Call call;
   private final boolean hadRows;
@@ -55,6 +77,33 @@ public final class AbandonedCall {
    */
   public static void watch(Engine engine, Call call, boolean hadRows, Runnable stop) {
     new AbandonedCall(engine, call, hadRows, stop).checkLater();
+  }
+
+  /**
+   * Keeps the closing of a paged call's portal from cutting its writes short. For the lease's
+   * thread, after the call's own turn and before the transaction's end.
+   *
+   * @param close runs once the portal may be closed
+   */
+  public static void finishWrites(Lease lease, Call call, Runnable close) {
+    Transaction open = lease.transaction();
+    if (call.isDone() || call.cursor == null || open == null || open.failure() != null) {
+      close.run();
+      return;
+    }
+    String text =
+        FINISH_WRITES.formatted(
+            call.cursor.portal(lease).name(), array(call.sql.words()), array(call.sql.functions()));
+    Call rest =
+        Call.script(Sql.withoutEffects(text), failure -> close.run()).settings(call.settings);
+    lease.send(rest);
+    watch(lease.engine, rest, false, () -> {});
+  }
+
+  /** In hex, since a DO takes no parameters. */
+  private static String array(Set<String> names) {
+    return "pg_catalog.string_to_array(pg_catalog.convert_from(pg_catalog.decode('%s', 'hex'), 'UTF8'), ',')::pg_catalog.name[]"
+        .formatted(HexFormat.of().formatHex(String.join(",", names).getBytes(UTF_8)));
   }
 
   /** Whether its text shows no write. */

@@ -2,6 +2,7 @@ package dev.penstock.internal.engine;
 
 import dev.penstock.api.SqlClient;
 import dev.penstock.internal.sql.LocalSettings;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ public interface CallerContext {
      * The receiver is the work's future, or its subscriber, which may have a context of its own.
      */
     CallerContext capture(@Nullable Object receiver);
+
+    /** A future for the work, whose dependents keep their context whichever thread runs them. */
+    <T extends @Nullable Object> CompletableFuture<T> present(Stage<T> work);
 
     /** The client of the transaction that the pool's statements are to join, if there is one. */
     @Nullable SqlClient transaction();

@@ -22,6 +22,7 @@ import dev.penstock.internal.settings.SessionSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -251,14 +252,18 @@ public final class Engine implements Stage.Owner {
   }
 
   /** The context of the calling thread, and of the work's future or subscriber if there is one. */
-  @Override
   public CallerContext callerContext(@Nullable Object receiver) {
     CallerContext.Source source = callers;
     return source == null ? CallerContext.NONE : source.capture(receiver);
   }
 
+  /** The future that the application is given for a piece of work. */
+  public <T extends @Nullable Object> CompletableFuture<T> present(Stage<T> work) {
+    CallerContext.Source source = callers;
+    return source == null ? work : source.present(work);
+  }
+
   /** The open transaction around the calling thread, if this engine watches for any. */
-  @Override
   public @Nullable OuterTransaction outerTransaction() {
     WriteGuard guard = writeGuard;
     return guard == null ? null : guard.find();

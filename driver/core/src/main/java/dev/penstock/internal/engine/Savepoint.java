@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A part of a transaction that can be undone by itself. The lease's thread owns its state. */
 public final class Savepoint {
+  /** With its depth, the name of one that the body of a {@code transaction} call has. */
+  public static final String OF_BODY = "penstock_";
+
   final String name;
 
   /** Null for the part that stands for the whole transaction. */

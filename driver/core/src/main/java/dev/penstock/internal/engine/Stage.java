@@ -22,17 +22,6 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
   public interface Owner {
     boolean needsThisThread();
 
-    /**
-     * The transaction around the calling thread that dependent stages are to stay within, if any.
-     */
-    default @Nullable OuterTransaction outerTransaction() {
-      return null;
-    }
-
-    default CallerContext callerContext(@Nullable Object receiver) {
-      return CallerContext.NONE;
-    }
-
     /** Throws if no further work may be made to wait for its stages. */
     default void requireComposable() {}
 
@@ -53,6 +42,11 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
 
   public Stage(Owner owner) {
     this.owner = owner;
+  }
+
+  /** One that the same threads may not wait for. */
+  protected Stage(Stage<?> like) {
+    this(like.owner);
   }
 
   @Override
@@ -80,7 +74,7 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
   }
 
   /** A chance for the thread that asks for its result, with no time limit, to bring that about. */
-  protected void beforeWaiting() {}
+  public void beforeWaiting() {}
 
   private void awaitInterruptibly() {
     try {
@@ -115,17 +109,6 @@ public class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
     } finally {
       ON_INTERRUPT.set(outer);
     }
-  }
-
-  /** The JDK's pool, on which the transaction around the caller stays known. */
-  @Override
-  public Executor defaultExecutor() {
-    Executor pool = super.defaultExecutor();
-    OuterTransaction outer = owner.outerTransaction();
-    CallerContext context = owner.callerContext(null);
-    return outer == null && context == CallerContext.NONE
-        ? pool
-        : task -> pool.execute(() -> context.run(() -> WriteGuard.within(outer, task)));
   }
 
   @Override

@@ -277,6 +277,11 @@ public final class Transaction implements OuterTransaction {
     return innermost;
   }
 
+  /** Whether one of this name is open. */
+  public boolean hasSavepoint(String name) {
+    return find(name) != null;
+  }
+
   public void savepoint(Savepoint inner, Sink then) {
     lease.send(Call.command("SAVEPOINT " + inner.name, then));
     inner.outer = innermost;

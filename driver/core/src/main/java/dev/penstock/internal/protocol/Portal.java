@@ -17,4 +17,8 @@ public final class Portal {
     this.nameBytes = ("penstock_portal_" + number).getBytes(US_ASCII);
     this.pageSize = pageSize;
   }
+
+  public String name() {
+    return new String(nameBytes, US_ASCII);
+  }
 }

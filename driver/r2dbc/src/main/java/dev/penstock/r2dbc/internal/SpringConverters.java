@@ -103,7 +103,8 @@ record SpringConverters(TypeSettings types) {
     }
     Collections.addAll(
         all,
-        reading(String.class, Json.class, this::json),
+        // A mapper could round its numbers, and the next save would store that.
+        reading(String.class, Json.class, Json::ofText),
         reading(String.class, byte[].class, json -> json.getBytes(UTF_8)),
         reading(String.class, ByteBuffer.class, json -> ByteBuffer.wrap(json.getBytes(UTF_8))),
         reading(String.class, SparseVector.class, TextValues::readVector),
@@ -163,15 +164,6 @@ record SpringConverters(TypeSettings types) {
   private <G> G shape(String text, Class<G> type) {
     String name = Objects.requireNonNull(SHAPES.get(type));
     return type.cast(Objects.requireNonNull(TextValues.read(text, name, type, types)));
-  }
-
-  /** It stays text where saving the mapper's value would not store the same JSON again. */
-  private Json json(String text) {
-    return types.hasJson()
-            && TextValues.read(text, "json", Json.class, types) instanceof Json json
-            && !JsonStrings.isAmbiguous(json)
-        ? json
-        : Json.ofText(text);
   }
 
   private @Nullable Object range(String text, TypeDescriptor target) {

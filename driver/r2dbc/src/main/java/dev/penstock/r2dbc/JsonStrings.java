@@ -1,4 +1,4 @@
-package dev.penstock.r2dbc.internal;
+package dev.penstock.r2dbc;
 
 import dev.penstock.type.Json;
 import java.util.regex.Pattern;
@@ -7,13 +7,13 @@ import java.util.regex.Pattern;
  * Tells when a Json's String was probably meant as JSON text. That is what r2dbc-postgresql's Json
  * holds, while Penstock's would send it as one JSON string.
  */
-public final class JsonStrings {
+final class JsonStrings {
   private static final Pattern JSON_TEXT =
       Pattern.compile("(?s)\\{.*}|\\[.*]|\".*\"|true|false|null|-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
 
   private JsonStrings() {}
 
-  public static boolean isAmbiguous(Json json) {
+  static boolean isAmbiguous(Json json) {
     return json.value() instanceof CharSequence text
         && JSON_TEXT.matcher(text.toString().strip()).matches();
   }

@@ -1,0 +1,94 @@
+package dev.penstock.spring;
+
+import dev.penstock.internal.engine.OuterTransaction;
+import dev.penstock.internal.engine.WriteGuard;
+import dev.penstock.internal.sql.LocalSettings;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a stage's callback with the transactions, write guard and span of the code that added it.
+ * Those of the stage itself would be wrong for a future that is cached, or that a transactional
+ * method has returned.
+ */
+final class Continuation {
+  private final Caller caller;
+  private final @Nullable OuterTransaction guard;
+  private final AtomicBoolean holds = new AtomicBoolean();
+
+  /** Code outside the transaction in which the chain began may not write while that is open. */
+  Continuation(Callers callers, @Nullable OuterTransaction origin) {
+    caller = callers.caller(null, LocalSettings.NONE);
+    if (caller.transactions().containsKey(callers.engine)) {
+      guard = null;
+    } else {
+      OuterTransaction around = callers.engine.outerTransaction();
+      guard = around == null && origin != null && origin.isOpen() ? origin : around;
+    }
+  }
+
+  /** Makes its transactions wait for the callback. Returns whether there are any. */
+  boolean hold() {
+    Collection<ManagedTransaction> transactions = caller.transactions().values();
+    transactions.forEach(ManagedTransaction::expectStage);
+    holds.set(true);
+    return !transactions.isEmpty();
+  }
+
+  void release() {
+    if (holds.getAndSet(false)) {
+      caller.transactions().values().forEach(ManagedTransaction::forgetStage);
+    }
+  }
+
+  void run(Runnable code) {
+    caller.run(
+        () -> {
+          release(); // a running callback has a hold of its own
+          WriteGuard.within(guard, code);
+        });
+  }
+
+  Runnable runnable(Runnable code) {
+    Objects.requireNonNull(code);
+    return () -> run(code);
+  }
+
+  <A extends @Nullable Object> Consumer<A> consumer(Consumer<A> code) {
+    Objects.requireNonNull(code);
+    return value -> run(() -> code.accept(value));
+  }
+
+  <A extends @Nullable Object, B extends @Nullable Object> BiConsumer<A, B> biConsumer(
+      BiConsumer<A, B> code) {
+    Objects.requireNonNull(code);
+    return (first, second) -> run(() -> code.accept(first, second));
+  }
+
+  <A extends @Nullable Object, R extends @Nullable Object> Function<A, R> function(
+      Function<A, R> code) {
+    Objects.requireNonNull(code);
+    return value -> {
+      AtomicReference<R> result = new AtomicReference<>();
+      run(() -> result.set(code.apply(value)));
+      return result.get();
+    };
+  }
+
+  <A extends @Nullable Object, B extends @Nullable Object, R extends @Nullable Object>
+      BiFunction<A, B, R> biFunction(BiFunction<A, B, R> code) {
+    Objects.requireNonNull(code);
+    return (first, second) -> {
+      AtomicReference<R> result = new AtomicReference<>();
+      run(() -> result.set(code.apply(first, second)));
+      return result.get();
+    };
+  }
+}

@@ -1,6 +1,6 @@
 # Throughput, latency and errors over time.
 
-most_lines <- 7
+most_labels <- 7
 
 # `rows` has a `value` at each `time`, for each `line` in each `panel`.
 time_plot <- function(rows, legend, facets) {
@@ -8,7 +8,7 @@ time_plot <- function(rows, legend, facets) {
   rows$panel <- factor(rows$panel, unique(rows$panel))
   lines <- levels(rows$line)
   points <- ave(rows$value, rows$line, rows$panel, rows$series, FUN = length)
-  colours <- if (length(lines) > most_lines) hcl.colors(length(lines)) else palette_for(lines)
+  colours <- if (length(lines) > most_labels) hcl.colors(length(lines)) else palette_for(lines)
   # Without failures, the axis of errors would have no height.
   errors <- rows[startsWith(as.character(rows$panel), "Failed"), ]
   errors$value <- rep(1, nrow(errors))
@@ -33,7 +33,7 @@ timeline_plot <- function(study) {
     return(NULL)
   }
   labels <- which(tabulate(samples$label) > 0)
-  by_label <- nrow(study$runs) == 1 && length(labels) <= most_lines
+  by_label <- nrow(study$runs) == 1 && length(labels) <= most_labels
   line <- if (by_label) as.integer(samples$label) else samples$run
   names <- if (by_label) label_names(levels(samples$label)) else run_names(study$runs)
   # Enough samples in each slice that the lines show the load, not the slicing.

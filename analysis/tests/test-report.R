@@ -132,3 +132,12 @@ test_that("a fit that explains little is not drawn", {
   expect_says(plot_subtitle(study, curves), "No curve for erratic")
   expect_match(plot_title(study), "95%\\sinterval")
 })
+
+test_that("no two source files define the same name, since they share one environment", {
+  files <- list.files(file.path("..", "R"), full.names = TRUE)
+  defined <- unlist(lapply(files, function(file) {
+    vapply(parse(file), function(definition) as.character(definition[[2]])[1], "")
+  }))
+  expect_gt(length(defined), 100)
+  expect_equal(defined[duplicated(defined)], character())
+})

@@ -27,9 +27,12 @@ final class Nesting {
       before = lastStep;
       lastStep = done;
     }
-    return before
-        .thenCompose(ready -> step.get())
-        .whenComplete((value, failure) -> done.complete(true));
+    // Steps that have queued up each get a fresh stack, since there can be thousands.
+    CompletableFuture<?> ended =
+        before.isDone()
+            ? before.thenCompose(ready -> step.get())
+            : before.thenComposeAsync(ready -> step.get());
+    return ended.whenComplete((value, failure) -> done.complete(true));
   }
 
   synchronized boolean isSettled() {

@@ -238,6 +238,18 @@ class TransactionManagerTest {
   }
 
   @Test
+  void aStageOfAtomicallyIsUndoneToo() {
+    expect(
+        "{}",
+        () ->
+            rolledBack(
+                () ->
+                    db.atomically(db.sql("select 1"))
+                        .thenComposeAsync(counts -> entries.addLater(1))
+                        .join()));
+  }
+
+  @Test
   void theCommitWaitsForAnAsyncStage() {
     expect(
         "{}",

@@ -1,7 +1,7 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.common.Durations;
-import dev.penstock.internal.engine.Backlog;
+import dev.penstock.internal.engine.WorkLimit;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
@@ -31,7 +31,7 @@ final class Session implements PacedWork {
   final Engine engine;
   final Lease lease;
   final AutoCommit autoCommit;
-  private final Backlog.Place place;
+  private final WorkLimit.Place place;
   private final boolean reuses;
   private volatile Zone zone = new Zone("UTC", ZoneOffset.UTC);
   private volatile boolean awaitsReader;

@@ -5,10 +5,10 @@ import dev.penstock.changes.ChangeStream;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
 import dev.penstock.internal.common.Log;
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.PacedWork;
 import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.engine.WorkLimit;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -62,7 +62,7 @@ final class Follower implements ChangeStream {
   }
 
   void start(Delivery delivery) {
-    Backlog.Place place;
+    WorkLimit.Place place;
     try {
       place = source.admit();
     } catch (PenstockException refused) {

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.api.Database;
 import dev.penstock.changes.ChangeStats;
 import dev.penstock.error.PenstockException;
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.engine.WorkLimit;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -58,7 +58,7 @@ public final class Source {
   }
 
   /** Counts work in, so that closing the database waits for it, or throws why it cannot run. */
-  Backlog.Place admit() {
+  WorkLimit.Place admit() {
     PenstockException refusal = engine.refusalOfSession("A change feed");
     if (refusal != null) {
       throw refusal;
@@ -70,7 +70,7 @@ public final class Source {
   @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
   public CompletableFuture<Void> administer(Consumer<Session> task) {
     Stage<Void> done = new Stage<>(engine);
-    Backlog.Place place;
+    WorkLimit.Place place;
     try {
       place = admit();
     } catch (PenstockException refused) {

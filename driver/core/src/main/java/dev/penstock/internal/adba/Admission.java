@@ -1,7 +1,7 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Mailbox;
+import dev.penstock.internal.engine.WorkLimit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ final class Admission {
   private static final int CREDITS = 1024;
 
   private final Mailbox mailbox;
-  final Backlog backlog;
+  final WorkLimit backlog;
   private @Nullable Credits credits;
 
   /** The transaction that a submission made now belongs to. */
@@ -24,7 +24,7 @@ final class Admission {
 
   private volatile boolean closed;
 
-  Admission(Mailbox mailbox, Backlog backlog) {
+  Admission(Mailbox mailbox, WorkLimit backlog) {
     this.mailbox = mailbox;
     this.backlog = backlog;
   }

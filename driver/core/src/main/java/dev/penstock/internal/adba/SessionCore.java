@@ -1,9 +1,9 @@
 package dev.penstock.internal.adba;
 
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Mailbox;
 import dev.penstock.internal.engine.Stage;
+import dev.penstock.internal.engine.WorkLimit;
 import dev.penstock.internal.settings.SessionSettings;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -46,7 +46,7 @@ final class SessionCore implements Stage.Owner {
   }
 
   Admission newAdmission() {
-    return new Admission(mailbox, new Backlog(settings, () -> {}));
+    return new Admission(mailbox, new WorkLimit(settings, () -> {}));
   }
 
   boolean completesInPlace() {

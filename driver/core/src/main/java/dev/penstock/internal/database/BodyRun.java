@@ -5,12 +5,12 @@ import dev.penstock.api.Tx;
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Durations;
 import dev.penstock.internal.common.Failures;
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.OuterTransaction;
 import dev.penstock.internal.engine.Stage;
 import dev.penstock.internal.engine.Transaction;
+import dev.penstock.internal.engine.WorkLimit;
 import dev.penstock.internal.engine.WriteGuard;
 import java.time.Duration;
 import java.util.Objects;
@@ -37,7 +37,7 @@ final class BodyRun<T extends @Nullable Object> {
   private final Tx options;
   private final Supplier<BodyScope> opener;
   private int attempts;
-  private Backlog.@Nullable Place place;
+  private WorkLimit.@Nullable Place place;
   private @Nullable Future<?> timer;
 
   // Guarded by its lock.

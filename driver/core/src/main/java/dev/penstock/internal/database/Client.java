@@ -168,7 +168,7 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
     // It runs no user code, so it is safe to run again when a cached statement is stale.
     Client on = current();
     return on.isInTransaction()
-        ? on.countAll(own)
+        ? engine.present(on.countAll(own))
         : new BodyRun<List<Long>>(this, Tx.defaults(), this::openAtomic)
             .atomically(tx -> tx.countAll(own), true);
   }
@@ -192,10 +192,10 @@ abstract sealed class Client implements SqlClient permits PoolClient, ScopeClien
 
   /** Submits the queries, and yields their counts or the first failure. */
   @SuppressWarnings("FutureReturnValueIgnored") // the callback does not throw
-  final CompletableFuture<List<Long>> countAll(List<PenstockQuery> queries) {
+  final Stage<List<Long>> countAll(List<PenstockQuery> queries) {
     List<CompletableFuture<Long>> counts =
         queries.stream().map(query -> query.on(this).count()).toList();
-    CompletableFuture<List<Long>> all = new Stage<>(stageOwner());
+    Stage<List<Long>> all = new Stage<>(stageOwner());
     CompletableFuture.allOf(counts.toArray(CompletableFuture<?>[]::new))
         .whenComplete(
             (none, any) -> {

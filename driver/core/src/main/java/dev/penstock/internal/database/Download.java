@@ -2,8 +2,8 @@ package dev.penstock.internal.database;
 
 import dev.penstock.error.PenstockException;
 import dev.penstock.internal.common.Failures;
-import dev.penstock.internal.engine.Backlog;
 import dev.penstock.internal.engine.Engine;
+import dev.penstock.internal.engine.WorkLimit;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -87,7 +87,7 @@ final class Download {
         };
     // The writing outlasts the call, and close() must wait for it too.
     BodyScope scope = client.scope();
-    Backlog.Place place;
+    WorkLimit.Place place;
     try {
       place = engine.admit(0, scope == null);
     } catch (PenstockException refusal) {

@@ -78,7 +78,7 @@ public final class Call extends Resumable {
 
   private volatile State state = State.QUEUED;
   private volatile @Nullable Throwable stopReason;
-  private Backlog.@Nullable Place place;
+  private WorkLimit.@Nullable Place place;
   private @Nullable Throwable caller;
 
   private Call(Sql sql, Form form, Sink sink) {
@@ -201,7 +201,7 @@ public final class Call extends Resumable {
       return;
     }
     if (state != State.QUEUED) {
-      leaveBacklog(); // another thread has withdrawn it meanwhile
+      leaveWorkLimit(); // another thread has withdrawn it meanwhile
     } else if (deadline != null) {
       deadline.start(engine.clock, () -> onDeadline(engine.clock));
     }
@@ -359,7 +359,7 @@ public final class Call extends Resumable {
         sink.end(reported);
       }
       sink = NOBODY;
-      leaveBacklog();
+      leaveWorkLimit();
     } catch (OutOfMemoryError | InternalError e) {
       throw postpone(e);
     }
@@ -389,7 +389,7 @@ public final class Call extends Resumable {
         false);
   }
 
-  private void leaveBacklog() {
+  private void leaveWorkLimit() {
     if (place != null) {
       place.leave();
     }

@@ -65,7 +65,7 @@ public final class Engine implements Stage.Owner {
    *     own, so that a full queue cannot fail the transactions that it waits for.
    */
   private record DefaultWork(
-      Dispatcher dispatcher, Backlog work, Backlog insideTransactions, boolean callerStacks) {}
+      Dispatcher dispatcher, WorkLimit work, WorkLimit insideTransactions, boolean callerStacks) {}
 
   public Engine(Configuration configuration, Consumer<Notice> noticeListener) {
     this(configuration, noticeListener, "penstock-pool-" + POOLS.incrementAndGet());
@@ -99,8 +99,8 @@ public final class Engine implements Stage.Owner {
             ? null
             : new DefaultWork(
                 new Dispatcher(this),
-                new Backlog(settings, shutdown::onNoWork),
-                new Backlog(settings, () -> {}),
+                new WorkLimit(settings, shutdown::onNoWork),
+                new WorkLimit(settings, () -> {}),
                 settings.callerStacks());
   }
 
@@ -210,9 +210,9 @@ public final class Engine implements Stage.Owner {
    *
    * @param isNew false for a part of work that was taken earlier, which may go on after a close
    */
-  public Backlog.Place admit(long bytes, boolean isNew) {
-    Backlog backlog = isNew ? standard().work : standard().insideTransactions;
-    Backlog.Place place = backlog.tryPlace(bytes);
+  public WorkLimit.Place admit(long bytes, boolean isNew) {
+    WorkLimit backlog = isNew ? standard().work : standard().insideTransactions;
+    WorkLimit.Place place = backlog.tryPlace(bytes);
     if (place == null) {
       throw backlog.full();
     } else if (isNew && shutdown.hasBegun()) {

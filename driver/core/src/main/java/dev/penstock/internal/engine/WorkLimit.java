@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Counts unfinished work against its bounds. Thread-safe, and it takes no lock. */
-public final class Backlog {
+public final class WorkLimit {
   /** One piece of work that is counted. */
   public final class Place {
     private final long size;
@@ -36,7 +36,7 @@ public final class Backlog {
   private final long maxBytes;
   private final Runnable onEmpty;
 
-  public Backlog(SessionSettings bounds, Runnable onEmpty) {
+  public WorkLimit(SessionSettings bounds, Runnable onEmpty) {
     this.maxOperations = bounds.maxQueuedOperations();
     this.maxBytes = bounds.maxQueuedBytes();
     this.onEmpty = onEmpty;

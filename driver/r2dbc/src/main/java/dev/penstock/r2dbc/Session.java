@@ -1,13 +1,13 @@
 package dev.penstock.r2dbc;
 
 import dev.penstock.internal.common.Durations;
-import dev.penstock.internal.engine.WorkLimit;
 import dev.penstock.internal.engine.Call;
 import dev.penstock.internal.engine.CallerContext;
 import dev.penstock.internal.engine.Engine;
 import dev.penstock.internal.engine.Lease;
 import dev.penstock.internal.engine.PacedWork;
 import dev.penstock.internal.engine.Sink;
+import dev.penstock.internal.engine.WorkLimit;
 import dev.penstock.internal.engine.WriteGuard;
 import java.time.Duration;
 import java.time.ZoneId;

@@ -4,7 +4,6 @@ import static dev.penstock.spring.Applications.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.type.Json;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -39,6 +38,6 @@ class DataSliceTest {
     template.insert(new Memo(null, Json.ofText("{\"a\": 1}"))).block();
 
     assertThat(template.select(Memo.class).one().block())
-        .isEqualTo(new Memo(1, new Json(Map.of("a", 1))));
+        .isEqualTo(new Memo(1, Json.ofText("{\"a\": 1}")));
   }
 }

@@ -44,11 +44,18 @@ class RecoveryTest extends Fixture {
     var recorder = new Recorder();
     var swallowed = new CopyOnWriteArrayList<Throwable>();
     ChangeHandler careless =
-        transaction -> swallowed.add(catchThrowable(() -> recorder.handle(transaction)));
+        transaction -> {
+          if (swallowed.isEmpty()) {
+            relay.cut();
+            relay.limitBandwidth(0);
+          }
+          swallowed.add(catchThrowable(() -> recorder.handle(transaction)));
+        };
     recorder.stream = own(feedAt(server.url(relay.port())).follow(careless));
     recorder.stream.started().join();
 
-    relay.cutAfterReplyBytes(300_000);
+    // So slowly that most of it is still to come when the handler starts.
+    relay.limitBandwidth(800_000);
     insert(1, 20_000);
 
     assertThat(recorder.next().changes()).hasSize(20_000);
